@@ -1,0 +1,3 @@
+module github.com/sbridge/sbridge
+
+go 1.26
