@@ -1,0 +1,65 @@
+package kernel
+
+import (
+	"math"
+	"math/bits"
+)
+
+// A Key selects one of 2¹²⁸ random functions.
+type Key [2]uint64
+
+// Threefry returns 128 random bits for the counter (x, y). It is Threefry-2×64 with 13
+// rounds (Salmon, Moraes, Dror and Shaw, 2011), which needs only additions, rotations
+// and exclusive ors, and so vectorises on every target.
+func Threefry(key Key, x, y uint64) (uint64, uint64) {
+	k0, k1 := key[0], key[1]
+	k2 := k0 ^ k1 ^ 0x1BD11BDAA9FC1A22
+	x, y = rounds(x+k0, y+k1, 16, 42, 12, 31)
+	x, y = rounds(x+k1, y+k2+1, 16, 32, 24, 21)
+	x, y = rounds(x+k2, y+k0+2, 16, 42, 12, 31)
+	return round(x+k0, y+k1+3, 16)
+}
+
+func rounds(x, y uint64, a, b, c, d int) (uint64, uint64) {
+	x, y = round(x, y, a)
+	x, y = round(x, y, b)
+	x, y = round(x, y, c)
+	return round(x, y, d)
+}
+
+func round(x, y uint64, turn int) (uint64, uint64) {
+	x += y
+	return x, bits.RotateLeft64(y, turn) ^ x
+}
+
+// oneToTwo maps the high 52 bits of x to [1, 2).
+func oneToTwo(x uint64) float64 { return math.Float64frombits(0x3FF<<52 | x>>12) }
+
+// Uniforms sets dst[j] to a number in [0, 1) from the counter (first + j, slot).
+func Uniforms(dst []float64, key Key, first, slot uint64) { uniformsGo(dst, key, first, slot) }
+
+func uniformsGo(dst []float64, key Key, first, slot uint64) {
+	for j := range dst {
+		x, _ := Threefry(key, first+uint64(j), slot)
+		dst[j] = oneToTwo(x) - 1
+	}
+}
+
+// Normals fills dst with standard normals. Rows 2i and 2i+1 of column j are the
+// Box–Muller pair of the counter (first + j, slot + i).
+func Normals(dst Matrix, key Key, first, slot uint64) { normalsGo(dst, key, first, slot) }
+
+func normalsGo(dst Matrix, key Key, first, slot uint64) {
+	for i := 0; i < dst.Rows; i += 2 {
+		for j := range dst.Cols {
+			x, y := Threefry(key, first+uint64(j), slot+uint64(i/2))
+			radius := math.Sqrt(-2 * math.Log(2-oneToTwo(x)))
+			// The angle covers the right half of the circle, and a spare bit mirrors it.
+			sin, cos := math.Sincos(math.Pi * (oneToTwo(y) - 1.5))
+			dst.Data[i*dst.Stride+j] = math.Float64frombits(math.Float64bits(radius*cos) ^ y<<63)
+			if i+1 < dst.Rows {
+				dst.Data[(i+1)*dst.Stride+j] = radius * sin
+			}
+		}
+	}
+}
