@@ -1,0 +1,70 @@
+package block
+
+import (
+	"github.com/sbridge/sbridge/internal/kernel"
+	"github.com/sbridge/sbridge/linalg"
+)
+
+// A Projection takes a row x of a table to the point Basis·((x − Center)∘Scale).
+// Any of the three may be left out.
+type Projection struct {
+	Center, Scale []float64
+	Basis         linalg.Matrix
+}
+
+// Dim returns the number of coordinates of the point of a row with the given width.
+func (p Projection) Dim(width int) int {
+	if p.Basis.Rows > 0 {
+		return p.Basis.Rows
+	}
+	return width
+}
+
+// Then returns the projection that multiplies the points of p by s.
+func (p Projection) Then(s linalg.Square) Projection {
+	switch {
+	case p.Basis.Rows > 0:
+		basis := linalg.New(p.Basis.Rows, p.Basis.Cols)
+		s.Apply(basis, p.Basis)
+		p.Basis = basis
+	case !s.IsDiagonal():
+		p.Basis = s.Matrix()
+	case p.Scale == nil:
+		p.Scale = s.Data
+	default:
+		p.Scale = s.MulVec(p.Scale)
+	}
+	return p
+}
+
+// Load sets the columns of dst to the points of the rows of table that index lists,
+// or of all its rows if index is nil. Columns to spare become zero.
+func (p *Projection) Load(dst, table linalg.Matrix, index []int, arena *Arena) {
+	defer arena.Rewind(arena.Mark())
+	scaled := dst
+	if p.Basis.Rows > 0 {
+		scaled = arena.Matrix(table.Cols, dst.Cols)
+	}
+	n := len(index)
+	if index == nil {
+		n = table.Rows
+	}
+	if n < dst.Cols {
+		// Filling whole rows is quicker than clearing their ends.
+		kernel.Affine(scaled, linalg.Repeat(arena.Zeros(dst.Cols), scaled.Rows), nil, nil, p.Center)
+	}
+	if index == nil {
+		kernel.Transpose(scaled.ColRange(0, n), table)
+	} else {
+		kernel.Gather(scaled.ColRange(0, n), table, index)
+	}
+	if p.Center != nil || p.Scale != nil {
+		kernel.Affine(scaled, scaled, p.Center, p.Scale, nil)
+	}
+	if p.Basis.Rows > 0 {
+		linalg.Mul(dst, p.Basis, scaled)
+	}
+}
+
+// Copy sets dst to src.
+func Copy(dst, src linalg.Matrix) { kernel.Affine(dst, src, nil, nil, nil) }
