@@ -1,0 +1,244 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A column is a column of the file.
+type column struct {
+	name    string
+	content content
+	counts  bool // it looks like a row id
+	use     int  // its place in a row of values, or one of the uses below
+}
+
+// The uses of a column that is not among the values.
+const (
+	asCarried = -1 - iota
+	asWeight
+	asVacant // left out because it starts empty, so a number in it is an error
+)
+
+// content is what the first rows show a column to hold.
+type content int
+
+const (
+	numbers content = iota
+	labels
+	rowIndex
+	nothing
+)
+
+// choose applies the options to r.columns and fills in the fields that follow from them.
+func (r *Reader) choose(named bool) error {
+	o := r.options
+	byName := make(map[string]int)
+	for j := range r.columns {
+		r.columns[j].use = asCarried
+		if name := r.columns[j].name; name != "" {
+			byName[name] = j
+		}
+	}
+	picked, barred, err := r.resolve(byName)
+	if err != nil {
+		return err
+	}
+	matched, absent := match(o.Names, byName, picked, barred)
+	switch {
+	case len(matched) > 0 && absent == nil:
+		picked = matched
+	case picked != nil:
+		if named && o.Names != nil {
+			if err := r.checkOrder(picked); err != nil {
+				return err
+			}
+		}
+	default:
+		picked = r.pickNumbers(barred)
+		if named && o.Names != nil && (len(matched) > 0 || !placeholders(o.Names) && !placeholders(r.namesOf(picked))) {
+			return r.errorf("no column is named %s: wanted %d (%s) and found %d (%s); rename them, or list them in order with -columns",
+				list(absent), o.Width, list(o.Names), len(picked), list(r.namesOf(picked)))
+		}
+	}
+	if len(picked) == 0 {
+		return r.errorf("no column of numbers is left to use")
+	}
+	if o.Width > 0 && len(picked) != o.Width {
+		return r.errorf("the width is %d where %d is wanted; choose columns with -columns or -ignore", len(picked), o.Width)
+	}
+	r.Width = len(picked)
+	for place, j := range picked {
+		r.columns[j].use = place
+	}
+	if named {
+		r.Names = r.namesOf(picked)
+	}
+	return nil
+}
+
+// resolve finds the columns that the options list, and those that they bar from the values.
+func (r *Reader) resolve(byName map[string]int) (picked []int, barred map[int]bool, err error) {
+	o := r.options
+	barred = make(map[int]bool)
+	seen := make(map[int]bool)
+	keys := slices.Concat(o.Columns, o.Ignore)
+	if r.weighed = o.Weights != ""; r.weighed {
+		keys = append(keys, o.Weights)
+	}
+	for k, key := range keys {
+		j, ok := byName[strings.TrimSpace(key)]
+		if !ok {
+			n, err := strconv.Atoi(strings.TrimSpace(key))
+			if err != nil || n < 1 || n > len(r.columns) {
+				return nil, nil, r.unknownColumn(key)
+			}
+			j = n - 1
+		}
+		if seen[j] {
+			return nil, nil, r.errorf("%s is given twice among -columns, -ignore and -weights", r.describe(j))
+		}
+		seen[j] = true
+		if barred[j] = k >= len(o.Columns); !barred[j] {
+			picked = append(picked, j)
+		} else if k == len(o.Columns)+len(o.Ignore) {
+			r.columns[j].use = asWeight
+		}
+	}
+	return picked, barred, nil
+}
+
+func (r *Reader) unknownColumn(key string) error {
+	var names []string
+	for _, c := range r.columns {
+		if c.name != "" {
+			names = append(names, c.name)
+		}
+	}
+	if names == nil {
+		return r.errorf("there is no column %q; the columns have no names, so give a number from 1 to %d", key, len(r.columns))
+	}
+	return r.errorf("there is no column %q; give one of %s, or a number from 1 to %d", key, list(names), len(r.columns))
+}
+
+// match looks for the wanted names among the columns that the options allow.
+func match(wanted []string, byName map[string]int, picked []int, barred map[int]bool) (matched []int, absent []string) {
+	for _, name := range wanted {
+		j, ok := byName[name]
+		if _, listed := barred[j]; !ok || barred[j] || picked != nil && !listed {
+			absent = append(absent, name)
+		} else {
+			matched = append(matched, j)
+		}
+	}
+	if picked != nil && len(picked) != len(matched) {
+		return nil, absent
+	}
+	return matched, absent
+}
+
+// checkOrder refuses a list of columns that puts one wanted name in the place of another.
+func (r *Reader) checkOrder(picked []int) error {
+	wanted := r.options.Names
+	for place, j := range picked {
+		if k := slices.Index(wanted, r.columns[j].name); len(picked) == len(wanted) && k >= 0 && k != place {
+			return r.errorf("-columns puts %s in the place of %q; list them in the order %s", r.describe(j), wanted[place], list(wanted))
+		}
+	}
+	return nil
+}
+
+// pickNumbers returns the columns of numbers, and notes what it leaves out or doubts.
+func (r *Reader) pickNumbers(barred map[int]bool) (picked []int) {
+	var left [nothing + 1][]string
+	for j, c := range r.columns {
+		switch {
+		case barred[j]:
+		case c.content == numbers:
+			picked = append(picked, j)
+			if c.counts {
+				r.notef("%s looks like a row id but is used as data; -ignore %d leaves it out", r.describe(j), j+1)
+			}
+		default:
+			left[c.content] = append(left[c.content], r.describe(j))
+			if c.content == nothing {
+				r.columns[j].use = asVacant
+			}
+		}
+	}
+	for content, why := range [...]string{labels: "text", rowIndex: "an unnamed index", nothing: "empty"} {
+		if left[content] != nil {
+			r.notef("left out as %s: %s", why, abridge(left[content]))
+		}
+	}
+	return picked
+}
+
+// placeholder returns the name that column j gets if it has none.
+func placeholder(j int) string { return "x" + strconv.Itoa(j+1) }
+
+// placeholders reports whether names only number the columns, as pandas, R and Writer do
+// when they have no names.
+func placeholders(names []string) bool {
+	for j, name := range names {
+		if name != placeholder(j) && name != strconv.Itoa(j) && name != "V"+strconv.Itoa(j+1) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Reader) namesOf(picked []int) []string {
+	names := make([]string, len(picked))
+	for place, j := range picked {
+		if names[place] = r.columns[j].name; names[place] == "" {
+			names[place] = placeholder(j)
+		}
+	}
+	return distinct(names)
+}
+
+// distinct renames the repeats of a name to name.1, name.2 and so on, in place.
+func distinct(names []string) []string {
+	taken := make(map[string]bool, len(names))
+	for _, name := range names {
+		taken[name] = true
+	}
+	suffix := make(map[string]int, len(names))
+	for j, name := range names {
+		n, repeated := suffix[name]
+		for repeated && name != "" && taken[names[j]] {
+			n++
+			names[j] = name + "." + strconv.Itoa(n)
+		}
+		suffix[name], taken[names[j]] = n, true
+	}
+	return names
+}
+
+// describe names column j of the file for a message.
+func (r *Reader) describe(j int) string {
+	if j < len(r.columns) && r.columns[j].name != "" {
+		return fmt.Sprintf("column %d (%.40q)", j+1, r.columns[j].name)
+	}
+	return fmt.Sprintf("column %d", j+1)
+}
+
+// list quotes names for a message.
+func list(names []string) string {
+	quoted := make([]string, len(names))
+	for j, name := range names {
+		quoted[j] = fmt.Sprintf("%.40q", name)
+	}
+	return abridge(quoted)
+}
+
+func abridge(items []string) string {
+	const most = 12
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items, ", ")
+}

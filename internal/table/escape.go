@@ -1,0 +1,51 @@
+package table
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+)
+
+// isFormula reports whether a spreadsheet might evaluate a cell with this text.
+func isFormula(text []byte) bool {
+	text = bytes.TrimLeft(text, " ")
+	return len(text) > 0 && strings.IndexByte("=+-@\t\r", text[0]) >= 0
+}
+
+// appendCell appends a carried cell. An apostrophe keeps it from being a formula,
+// unless it is only a signed number.
+func appendCell(dst, text []byte) []byte {
+	if !utf8.Valid(text) {
+		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	}
+	return appendText(dst, text, isFormula(text) && kindOf(text) != number, false)
+}
+
+// appendName appends a name so that nameOf returns it, and so that it cannot be taken
+// for data, or its spaces for separators.
+func appendName(dst []byte, name string) []byte {
+	text := []byte(strings.ToValidUTF8(name, "\uFFFD"))
+	plain := name == "" || kindOf(text) == word && !isMistyped(text) && !strings.ContainsAny(name, " =\uFEFF")
+	return appendText(dst, text, isFormula(bytes.TrimLeft(text, "'")), !plain)
+}
+
+// appendText appends text as a cell, in quotes if asked or if it needs them.
+func appendText(dst, text []byte, apostrophe, quote bool) []byte {
+	quote = quote || bytes.ContainsAny(text, ",;|\"\t\r\n") ||
+		len(text) > 0 && (text[0] == '#' || text[0] == ' ' || text[len(text)-1] == ' ')
+	if quote {
+		dst = append(dst, '"')
+	}
+	if apostrophe {
+		dst = append(dst, '\'')
+	}
+	if !quote {
+		return append(dst, text...)
+	}
+	for _, b := range text {
+		if dst = append(dst, b); b == '"' {
+			dst = append(dst, b)
+		}
+	}
+	return append(dst, '"')
+}

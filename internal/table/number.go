@@ -1,0 +1,128 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// marks is a set of decimal marks.
+type marks uint8
+
+const (
+	point marks = 1 << iota
+	comma
+)
+
+// parse reads a decimal number. One too large for a float64 comes back as ±Inf.
+func (m marks) parse(text []byte) (x float64, ok bool) {
+	if m&point == 0 && bytes.IndexByte(text, '.') >= 0 {
+		return 0, false
+	}
+	if m&comma != 0 {
+		if i := bytes.IndexByte(text, ','); i >= 0 && i < len(text)-1 {
+			text = append(make([]byte, 0, 32), text...)
+			text[i] = '.'
+		}
+	}
+	if x, ok = parseDecimal(text); ok || len(text) == 0 {
+		return x, ok
+	}
+	return parseDecimal(bytes.Map(plainRune, bytes.TrimSpace(text)))
+}
+
+// plainRune replaces the typeset minus sign and Fortran's exponent letter.
+func plainRune(r rune) rune {
+	switch r {
+	case '−':
+		return '-'
+	case 'D':
+		return 'e'
+	}
+	return r
+}
+
+// parseDecimal is strconv.ParseFloat without Inf, NaN, hexadecimals and underscores.
+func parseDecimal(text []byte) (float64, bool) {
+	if len(text) == 0 || text[len(text)-1] > '9' || len(text) > 3 && (text[1]|0x20 == 'x' || text[2]|0x20 == 'x') {
+		return 0, false
+	}
+	x, err := strconv.ParseFloat(string(text), 64)
+	return x, (err == nil || errors.Is(err, strconv.ErrRange)) && bytes.IndexByte(text, '_') < 0
+}
+
+// value reads a cell that should be a number.
+func (m marks) value(text []byte) (float64, error) {
+	x, ok := m.parse(text)
+	switch {
+	case ok && math.Abs(x) <= MaxMagnitude:
+		return x, nil
+	case ok:
+		return 0, tooLarge(string(text))
+	case len(text) == 0:
+		return 0, fmt.Errorf("the cell is empty; %w", ErrIncomplete)
+	case isMissing(text):
+		return 0, fmt.Errorf("the value is %.40q; %w", text, ErrIncomplete)
+	case bytes.EqualFold(text, []byte("true")):
+		return 1, nil
+	case bytes.EqualFold(text, []byte("false")):
+		return 0, nil
+	}
+	if _, ok := (point | comma).parse(text); ok {
+		return 0, fmt.Errorf("%.40q may have a thousands separator or another decimal mark than the rest; save the numbers with decimal points and no grouping", text)
+	}
+	if isDressed(text) {
+		return 0, fmt.Errorf("%.40q is not a plain number; save it with no unit or thousands separator, or leave the column out with -ignore", text)
+	}
+	return 0, fmt.Errorf("%.40q is not a number; correct it, or leave the column out with -ignore", text)
+}
+
+// isMissing reports whether text is a way to write that there is no finite value.
+func isMissing(text []byte) bool {
+	switch strings.ToLower(string(bytes.TrimLeft(bytes.TrimSpace(text), "+-"))) {
+	case "", ".", "?", "na", "n/a", "<na>", "nan", "null", "none", `\n`, "inf", "infinity",
+		"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!":
+		return true
+	}
+	return false
+}
+
+// isDressed reports whether text is a number with a currency, a unit or grouped digits.
+// Such a column is neither safe to read nor a column of labels.
+func isDressed(text []byte) bool {
+	s := strings.TrimLeftFunc(string(text), func(r rune) bool {
+		return unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) || strings.ContainsRune("+-−('<>=\"", r)
+	})
+	digits := strings.TrimRightFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+	if unit := s[len(digits):]; len(strings.Fields(unit)) > 1 ||
+		unit != "" && unit[0]|0x20 >= 'a' && unit[0]|0x20 <= 'z' && !strings.ContainsAny(digits, ".,") {
+		return false // 12 Main Street, 3rd
+	}
+	groups := strings.FieldsFunc(digits, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(".,'’", r) })
+	for i, group := range groups {
+		if !isDigits(group) || i > 0 && i < len(groups)-1 && len(group) != 3 {
+			return false // a date or a version
+		}
+	}
+	return len(groups) > 0
+}
+
+func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
+// mayBeGrouped reports whether the mark in a number may separate thousands, as in 1,234.
+func mayBeGrouped(text []byte, mark string) bool {
+	before, after, _ := strings.Cut(strings.TrimLeft(string(text), "+-"), mark)
+	return isDigits(before) && len(before) <= 3 && before[0] != '0' && isDigits(after) && len(after) == 3
+}
+
+// appendNumber appends the shortest digits that read back as x.
+func appendNumber(dst []byte, x float64) []byte {
+	if size := math.Abs(x); size >= 1e-4 && size < 1e16 || x == 0 {
+		return strconv.AppendFloat(dst, x, 'f', -1, 64)
+	}
+	return strconv.AppendFloat(dst, x, 'e', -1, 64)
+}

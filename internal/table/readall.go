@@ -1,0 +1,150 @@
+package table
+
+import (
+	"runtime/debug"
+	"slices"
+	"sort"
+
+	"github.com/sbridge/sbridge/internal/parallel"
+)
+
+// A Table is all the complete rows of a file. Their width and names are the Reader's.
+type Table struct {
+	Values  []float64 // Rows × Width
+	Weights []float64 // one for each row and not all zero, or nil without Options.Weights
+	Rows    int       // at least 1
+	Skipped int64     // incomplete rows that were left out
+
+	runs []run
+}
+
+// A run is rows whose lines are evenly spaced, from the given one up to the next run.
+type run struct {
+	row        int
+	line, step int64
+}
+
+// Line returns the line of the file on which a row starts, as [Chunk.Line] does.
+func (t *Table) Line(row int) int64 {
+	r := t.runs[sort.Search(len(t.runs), func(k int) bool { return t.runs[k].row > row })-1]
+	return r.line + r.step*int64(row-r.row)
+}
+
+// addRow counts a row that starts on the given line.
+func (t *Table) addRow(line int64) {
+	t.Rows++
+	if n := len(t.runs); n > 0 {
+		last := &t.runs[n-1]
+		before := int64(t.Rows - 1 - last.row)
+		if before == 1 {
+			last.step = line - last.line
+		}
+		if line == last.line+before*last.step {
+			return
+		}
+	}
+	t.runs = append(t.runs, run{row: t.Rows - 1, line: line})
+}
+
+// ReadAll reads the whole table in parallel, in little more memory than its values take.
+// It is used instead of Cut and Parse. A table with no complete row is an error.
+func (r *Reader) ReadAll() (*Table, error) {
+	if r.Rows > MaxValues/int64(r.Width) {
+		return nil, r.tooManyValues()
+	}
+	var (
+		t               Table
+		values, weights pile
+		whole           []float64 // if the file's size vouches for the row count
+	)
+	if r.Rows > 0 && r.options.Size > 0 {
+		whole = make([]float64, int(r.Rows)*r.Width)
+	}
+	cut := func(c *Chunk) (bool, error) {
+		if whole != nil {
+			c.Values = whole[int(r.next)*r.Width:] // so that chunks are parsed in place
+		}
+		return r.Cut(c, 0)
+	}
+	err := parallel.Pipeline(cut, r.Parse, func(c *Chunk) error {
+		if int64(t.Rows+c.Rows) > MaxValues/int64(r.Width) {
+			return r.tooManyValues()
+		}
+		from := 0
+		for _, to := range append(c.Incomplete, c.Rows) {
+			if rows := c.Values[from*r.Width : to*r.Width]; whole == nil {
+				values.add(rows)
+			} else if t.Skipped > 0 {
+				copy(whole[t.Rows*r.Width:], rows)
+			}
+			if r.weighed {
+				weights.add(c.Weights[from:to])
+			}
+			for i := from; i < to; i++ {
+				t.addRow(c.Line(i))
+			}
+			if from = min(to+1, c.Rows); to < c.Rows {
+				t.Skipped++
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if t.Rows == 0 {
+		return nil, r.errorf("none of the %d rows is complete; leave out the columns with gaps, using -ignore", t.Skipped)
+	}
+	if whole != nil {
+		t.Values = whole[:t.Rows*r.Width]
+	} else {
+		t.Values = values.join()
+	}
+	if r.weighed {
+		if t.Weights = weights.join(); slices.Max(t.Weights) == 0 {
+			return nil, r.errorf("the weights in column %q are all zero", r.options.Weights)
+		}
+	}
+	return &t, nil
+}
+
+func (r *Reader) tooManyValues() error {
+	return r.errorf("the table is over the limit of %d values held in memory, or %d rows of %d; use a sample of its rows", MaxValues, MaxValues/int64(r.Width), r.Width)
+}
+
+// A pile collects an unknown number of values without the copies that append leaves behind.
+type pile struct {
+	blocks [][]float64
+	count  int
+}
+
+func (p *pile) add(x []float64) {
+	const largestBlock = 1 << 17
+	for len(x) > 0 {
+		if n := len(p.blocks); n == 0 || len(p.blocks[n-1]) == cap(p.blocks[n-1]) {
+			p.blocks = append(p.blocks, make([]float64, 0, min(p.count+len(x), largestBlock)))
+		}
+		last := &p.blocks[len(p.blocks)-1]
+		n := min(len(x), cap(*last)-len(*last))
+		*last, x, p.count = append(*last, x[:n]...), x[n:], p.count+n
+	}
+}
+
+// join moves the values into one slice. The pages of a new slice take up memory only once
+// they are written, so giving blocks back to the system on the way keeps the peak low.
+func (p *pile) join() []float64 {
+	batch := max(p.count/16, 1<<20)
+	if p.count > batch {
+		debug.FreeOSMemory() // or the runtime may clear all the pages, for starting in used ones
+	}
+	all := make([]float64, 0, p.count)
+	released := 0
+	for k := range p.blocks {
+		all, p.blocks[k] = append(all, p.blocks[k]...), nil
+		if len(all)-released > batch {
+			debug.FreeOSMemory()
+			released = len(all)
+		}
+	}
+	return all
+}

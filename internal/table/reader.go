@@ -1,0 +1,210 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+)
+
+// Options say which columns to read. The zero value takes every column of numbers.
+type Options struct {
+	// Columns lists the only columns to use, in order. Ignore lists columns to leave
+	// out, and Weights is the column of row weights. Each is a name or, if no column
+	// has that name, a number from 1 that counts every column of the file.
+	Columns, Ignore []string
+	Weights         string
+
+	// Names and Width are those of a model or of another table, which this one must
+	// match. Where both sides have names, columns come in the order of Names and the
+	// others are carried. Otherwise they go by position, as they also do if Columns
+	// lists columns with other names. Names may be nil, and Width 0 for any width.
+	Names []string
+	Width int
+
+	// SkipIncomplete accepts rows that are short, or have an empty cell, NA, NaN or Inf.
+	// ReadAll leaves them out, and Parse marks them.
+	SkipIncomplete bool
+
+	// Size is the length in bytes of a regular file, or 0 for anything else. With it, a
+	// truncated .npy fails in Open, and one that is an io.ReaderAt and an io.Seeker is
+	// read in parallel.
+	Size int64
+}
+
+// A Reader reads the rows of one table, once. Callers do not change its fields.
+type Reader struct {
+	Name    string   // of the file, for messages
+	Format  Format   // told by the first bytes
+	Width   int      // values in a row, at least 1
+	Names   []string // of those values, or nil if the file has none
+	Shape   []int    // of a row, if a .npy has three or more dimensions and all are used
+	Rows    int64    // in the file, incomplete ones too, or −1 if unknown, as for all text
+	Carried []string // names of the columns of a text table that are not values
+	Notes   []string // what the user should be told; each begins with Name
+
+	options Options
+	source  source
+	columns []column
+	weighed bool
+	next    int64 // index of the next row to cut
+}
+
+// A source is the part of a Reader that depends on the format.
+type source interface {
+	// cut sets c.Rows, which is 0 at the end, and takes what parse will need.
+	cut(c *Chunk, maxRows int) error
+	// parse fills the slices of c, which already have their lengths.
+	parse(c *Chunk) error
+}
+
+// Open reads the top of the table in src. The name is only for messages.
+// A table with no rows is an error.
+func Open(src io.Reader, name string, options Options) (*Reader, error) {
+	if options.Names != nil {
+		options.Width = len(options.Names)
+	}
+	r := &Reader{Name: name, Rows: -1, options: options}
+	head, _, err := readMore(nil, src, len(npyMagic))
+	switch {
+	case err != nil:
+		return nil, r.errorf("%w", err)
+	case string(head) == npyMagic:
+		r.Format = NPY
+		r.source, err = openNPY(r, src)
+	default:
+		r.source, err = openText(r, src, head)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// readMore appends n bytes of src to b, or fewer if src ends.
+func readMore(b []byte, src io.Reader, n int) (_ []byte, ended bool, err error) {
+	buffer := bytes.NewBuffer(slices.Grow(b, min(n, headBytes)+bytes.MinRead))
+	got, err := buffer.ReadFrom(io.LimitReader(src, int64(n)))
+	return buffer.Bytes(), got < int64(n), err
+}
+
+// A Chunk is a run of rows. Its zero value is ready for [Reader.Cut], and each use
+// recycles the buffers of the last.
+type Chunk struct {
+	// Set by Cut.
+	First int64 // index of the first row in the table, counting incomplete rows
+	Rows  int
+
+	// Set by Parse.
+	Values     []float64 // Rows × Width
+	Weights    []float64 // one for each row, or nil without Options.Weights
+	Incomplete []int     // the incomplete rows of the chunk, ascending; their values are 0
+
+	raw        []byte    // the rows as stored
+	ends       []int     // where each row of text ends in raw
+	lines      []int64   // the line on which each row of text starts
+	carried    []byte    // the carried cells in the form that Writer writes
+	carriedEnd []int     // where each row's end in carried
+	unpicked   []float64 // all the columns of a .npy
+}
+
+// Line returns the line of the file on which row i of the chunk starts, or for a .npy
+// its row number from 1. [Reader.Where] puts it in words.
+func (c *Chunk) Line(i int) int64 {
+	if len(c.lines) == 0 {
+		return c.First + int64(i) + 1
+	}
+	return c.lines[i]
+}
+
+// chunkValues is the number of values in a chunk that leaves room in a level 2 cache
+// for their text and their results.
+const chunkValues = 16 << 10
+
+// Cut takes the next rows into c, and reports false if there are none. It takes as many
+// as suit the cache, and at most maxRows if that is positive. Calls must not overlap.
+// Where chunks end depends only on the table and maxRows.
+func (r *Reader) Cut(c *Chunk, maxRows int) (bool, error) {
+	if maxRows <= 0 {
+		maxRows = math.MaxInt
+	}
+	c.First, c.Rows = r.next, 0
+	c.raw, c.ends, c.lines = c.raw[:0], c.ends[:0], c.lines[:0]
+	if err := r.source.cut(c, maxRows); err != nil {
+		return false, err
+	}
+	r.next += int64(c.Rows)
+	return c.Rows > 0, nil
+}
+
+// Parse turns the rows that Cut took into numbers. Calls on different chunks may overlap
+// with each other and with Cut. All values are finite, and no weight is negative.
+func (r *Reader) Parse(c *Chunk) error {
+	c.Values = resize(c.Values, c.Rows*r.Width)
+	c.Incomplete, c.carried, c.carriedEnd = c.Incomplete[:0], c.carried[:0], c.carriedEnd[:0]
+	if r.weighed {
+		c.Weights = resize(c.Weights, c.Rows)
+	} else {
+		c.Weights = nil
+	}
+	if err := r.source.parse(c); err != nil {
+		return err
+	}
+	for _, i := range c.Incomplete {
+		clear(c.Values[i*r.Width:][:r.Width])
+		if r.weighed {
+			c.Weights[i] = 0
+		}
+	}
+	for i, w := range c.Weights {
+		if w < 0 {
+			j := slices.IndexFunc(r.columns, func(c column) bool { return c.use == asWeight })
+			return r.cellError(c.Line(i), j, fmt.Errorf("the weight %g is negative", w))
+		}
+	}
+	return nil
+}
+
+// resize returns a slice of length n, in the memory of s if that is enough.
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// Where names a line from [Chunk.Line] or [Table.Line] for a message, as in
+// "a.csv, line 7" or "a.npy, row 7".
+func (r *Reader) Where(line int64) string {
+	if r.Format == NPY {
+		return fmt.Sprintf("%s, row %d", r.Name, line)
+	}
+	return fmt.Sprintf("%s, line %d", r.Name, line)
+}
+
+// ErrIncomplete is wrapped by the errors that Options.SkipIncomplete would avoid.
+var ErrIncomplete = errors.New("-skip-incomplete passes over such rows")
+
+// checkValue returns what is wrong with x as a value, if anything.
+func checkValue(x float64) error {
+	switch {
+	case math.Abs(x) <= MaxMagnitude:
+		return nil
+	case math.IsNaN(x) || math.IsInf(x, 0):
+		return fmt.Errorf("the value is %g; %w", x, ErrIncomplete)
+	}
+	return tooLarge(fmt.Sprint(x))
+}
+
+func tooLarge(value string) error {
+	return fmt.Errorf("%.40s is beyond the limit of ±%g; correct it or rescale the column", value, MaxMagnitude)
+}
+
+func (r *Reader) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", r.Name, fmt.Errorf(format, args...))
+}
+
+func (r *Reader) cellError(line int64, j int, cause error) error {
+	return fmt.Errorf("%s, %s: %w", r.Where(line), r.describe(j), cause)
+}
+
+func (r *Reader) notef(format string, args ...any) {
+	r.Notes = append(r.Notes, r.Name+": "+fmt.Sprintf(format, args...))
+}

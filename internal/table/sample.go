@@ -1,0 +1,238 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strconv"
+)
+
+// A sample is the first records of a text table, from which its layout is worked out.
+type sample []sampleRow
+
+type sampleRow struct {
+	cells   []sampleCell
+	offset  int // in the head of the file
+	line    int64
+	comment []byte // the line above, after its #, if that is a comment
+}
+
+type sampleCell struct {
+	cell
+	kind kind
+}
+
+// A kind is what a cell looks like.
+type kind uint8
+
+const (
+	empty kind = iota
+	missing
+	word
+	dressed // see isDressed
+	number
+)
+
+func kindOf(text []byte) kind {
+	switch _, ok := (point | comma).parse(text); {
+	case ok:
+		return number
+	case len(text) == 0:
+		return empty
+	case isMissing(text):
+		return missing
+	case isDressed(text):
+		return dressed
+	}
+	return word
+}
+
+// split returns the cells of a record, stopping just past the limit on columns.
+func (d *dialect) split(record []byte) (cells []sampleCell) {
+	for more := true; more && len(cells) <= MaxColumns; {
+		var c cell
+		c, record, more, _ = d.cut(record) // a bad quote is reported if the record is a row
+		cells = append(cells, sampleCell{c, kindOf(c.text)})
+	}
+	return cells
+}
+
+// sample splits up to most records of head, which is the whole file if ended is set.
+func (d *dialect) sample(head []byte, ended bool, most int) (s sample) {
+	var comment []byte
+	for offset, line := 0, int64(1); len(s) < most; {
+		record, size, lines := d.record(head[offset:], ended)
+		switch {
+		case size == 0:
+			return s
+		case d.isBlank(record), offset == 0 && declaredSeparator(head) != 0:
+		case d.isComment(record):
+			comment = bytes.TrimLeft(record, "# \t")
+		default:
+			s = append(s, sampleRow{d.split(record), offset, line, comment})
+			comment = nil
+		}
+		offset, line = offset+size, line+int64(lines)
+	}
+	return s
+}
+
+// declaredSeparator returns the separator in a first line such as sep=; or else 0.
+func declaredSeparator(head []byte) byte {
+	rest, ok := bytes.CutPrefix(bytes.TrimPrefix(head, []byte{'"'}), []byte("sep="))
+	if !ok || len(rest) < 2 || bytes.IndexByte([]byte(separators+":"), rest[0]) < 0 {
+		return 0
+	}
+	return rest[0]
+}
+
+// separators are those that are recognised, in order of preference.
+const separators = ",\t;| "
+
+// findSeparator sets the separator under which most of the text reads as numbers.
+func (d *dialect) findSeparator(head []byte, ended bool) {
+	if d.separator = declaredSeparator(head); d.separator != 0 {
+		return
+	}
+	best, bestScore := separators[0], -1
+	for _, d.separator = range []byte(separators) {
+		if d.separator != best && bytes.IndexByte(head, d.separator) < 0 {
+			continue
+		}
+		s := d.sample(head, ended, 100)
+		score, weight := 0, 1
+		for i, row := range s {
+			if len(row.cells) == 1 && d.separator != separators[0] {
+				continue
+			}
+			for _, c := range row.cells {
+				if c.kind == number {
+					score += len(c.text) + 1
+				}
+			}
+			if i > 0 && len(row.cells) > 1 && len(s[i-1].cells) == len(row.cells) && !s[i-1].hasNumber() && row.hasNumber() {
+				weight = 4 // a header agrees
+			}
+		}
+		if score*weight > bestScore {
+			best, bestScore = d.separator, score*weight
+		}
+	}
+	d.separator = best
+}
+
+// findMarks sets the decimal mark from the columns in use. It reports whether the points
+// in a file with semicolons could all be thousands separators.
+func (d *dialect) findMarks(s sample, columns []column) (doubtful bool) {
+	var seen, certain marks
+	for _, row := range s {
+		for j, c := range row.cells[:min(len(row.cells), len(columns))] {
+			if use := columns[j].use; c.kind != number || use < 0 && use != asWeight {
+				continue
+			}
+			m, mark := point, "."
+			if bytes.IndexByte(c.text, ',') >= 0 {
+				m, mark = comma, ","
+			}
+			if certain&m == 0 && bytes.Contains(c.text, []byte(mark)) {
+				if seen |= m; !mayBeGrouped(c.text, mark) {
+					certain |= m
+				}
+			}
+		}
+	}
+	switch {
+	case certain == comma, d.separator == ';' && certain == 0 && seen&comma != 0:
+		d.marks = comma
+	case d.separator == ';' && seen == 0:
+		d.marks = point | comma
+	default:
+		d.marks = point
+	}
+	return d.separator == ';' && seen == point && certain == 0
+}
+
+func (r sampleRow) hasNumber() bool {
+	return slices.ContainsFunc(r.cells, func(c sampleCell) bool { return c.kind >= dressed })
+}
+
+// width returns the number of cells, less empty ones at the end.
+func (r sampleRow) width() int {
+	n := len(r.cells)
+	for n > 0 && r.cells[n-1].kind == empty {
+		n--
+	}
+	return n
+}
+
+// usualWidth returns the commonest number of cells in the rows that hold a number.
+func (s sample) usualWidth() (usual int) {
+	count := make(map[int]int)
+	for _, row := range s {
+		if n := len(row.cells); row.hasNumber() {
+			if count[n]++; count[n] > count[usual] || count[n] == count[usual] && n > usual {
+				usual = n
+			}
+		}
+	}
+	return usual
+}
+
+// A profile sums up one column of a sample.
+type profile struct {
+	kinds    [number + 1]int
+	quoted   int
+	integers int // numbers written with digits alone
+	rises    int // integers above the one before
+	steps    int // integers 1 above the one before
+	last     int64
+}
+
+func (s sample) profiles(width int) []profile {
+	profiles := make([]profile, width)
+	for _, row := range s {
+		for j, c := range row.cells[:min(width, len(row.cells))] {
+			profiles[j].add(c)
+		}
+	}
+	return profiles
+}
+
+func (p *profile) add(c sampleCell) {
+	p.kinds[c.kind]++
+	if c.quoted {
+		p.quoted++
+	}
+	if c.kind != number || bytes.ContainsAny(c.text, ".,") {
+		return
+	}
+	if n, err := strconv.ParseInt(string(c.text), 10, 64); err == nil && n > math.MinInt64 {
+		if p.integers > 0 && n > p.last {
+			p.rises++
+			if n-1 == p.last {
+				p.steps++
+			}
+		}
+		p.integers, p.last = p.integers+1, n
+	}
+}
+
+func (p profile) numbers() int { return p.kinds[number] + p.kinds[dressed] }
+
+// content takes a column for labels only if under a tenth of it is numbers, so that
+// mistakes in a column of numbers are reported.
+func (p profile) content() content {
+	switch {
+	case p.kinds[word] > 9*p.numbers():
+		return labels
+	case p.numbers()+p.kinds[missing] == 0:
+		return nothing
+	}
+	return numbers
+}
+
+// whole reports whether the column's numbers are all integers.
+func (p profile) whole() bool { return p.integers > 0 && p.integers == p.numbers() }
+
+// ascends reports whether the column is of integers that only go up.
+func (p profile) ascends() bool { return p.whole() && p.rises == p.integers-1 }

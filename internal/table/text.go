@@ -1,0 +1,247 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// A textSource reads delimited text.
+type textSource struct {
+	*Reader
+	dialect
+	records *bufio.Scanner
+	line    int64 // on which the next record starts
+}
+
+// The layout of a text table is judged from its head: this many bytes, or more until
+// they hold this many lines besides comments.
+const (
+	headBytes = 64 << 10
+	headLines = 32
+)
+
+func openText(r *Reader, src io.Reader, start []byte) (source, error) {
+	t := &textSource{Reader: r}
+	head, ended, err := t.readHead(src, start)
+	if err != nil {
+		return nil, r.errorf("%w", err)
+	}
+	t.findSeparator(head, ended)
+	s := t.sample(head, ended, headBytes)
+	if len(s) < 2 && len(head) > MaxLine {
+		return nil, r.errorf("%w", errLongLine)
+	}
+	names, rows, err := t.findHeader(s)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.findColumns(names, rows); err != nil {
+		return nil, err
+	}
+	if t.findMarks(rows, r.columns) {
+		r.notef("the point in numbers such as 1.234 is read as a decimal point, not a thousands separator")
+	}
+
+	// The rows start after the line above the first in the sample, which took any label
+	// with a # for a comment.
+	t.hashLabels = r.columns[0].content == labels
+	offset := rows[0].offset
+	t.line = rows[0].line
+	if above := len(s) - len(rows) - 1; t.hashLabels && above >= 0 {
+		_, size, lines := t.record(head[s[above].offset:], ended)
+		offset, t.line = s[above].offset+size, s[above].line+int64(lines)
+	}
+	rest := io.Reader(bytes.NewReader(head[offset:]))
+	if !ended {
+		rest = io.MultiReader(rest, src)
+	}
+	t.records = bufio.NewScanner(rest)
+	t.records.Buffer(make([]byte, headBytes), MaxLine)
+	t.records.Split(func(text []byte, atEnd bool) (int, []byte, error) {
+		record, size, lines := t.record(text, atEnd)
+		if size == 0 {
+			return 0, nil, nil
+		}
+		t.line += int64(lines)
+		return size, record, nil
+	})
+	return t, nil
+}
+
+var errLongLine = fmt.Errorf("a line is longer than the limit of %d MiB; look for an unclosed quote, or use .npy", MaxLine>>20)
+
+// readHead returns the head without its byte-order mark, and sets the line end.
+func (t *textSource) readHead(src io.Reader, head []byte) (_ []byte, ended bool, err error) {
+	for lines := 0; lines < headLines && !ended && len(head) <= MaxLine; {
+		if head, ended, err = readMore(head, src, max(headBytes, len(head))); err != nil {
+			return nil, false, err
+		}
+		if err := checkText(head); err != nil {
+			return nil, false, err
+		}
+		t.newline = '\n'
+		if bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) {
+			t.newline = '\r'
+		}
+		lines = 0
+		for line := range bytes.SplitSeq(head, []byte{t.newline}) {
+			if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+				lines++
+			}
+		}
+	}
+	return bytes.TrimPrefix(head, []byte("\uFEFF")), ended, nil
+}
+
+// checkText refuses the files that are most often mistaken for UTF-8 text.
+func checkText(head []byte) error {
+	start := string(head[:min(4, len(head))])
+	switch {
+	case start == "":
+		return errors.New("the file is empty")
+	case start == "PK\x03\x04":
+		return errors.New("this is a zip archive, such as .xlsx or .npz; save the table as CSV or .npy")
+	case strings.HasPrefix(start, "\x1f\x8b"):
+		return errors.New("the file is compressed; unpack it with gunzip")
+	case strings.HasPrefix(start, "\xff\xfe"), strings.HasPrefix(start, "\xfe\xff"), strings.Contains(start, "\x00"):
+		return errors.New(`the file is UTF-16 or binary; save it as UTF-8 ("CSV UTF-8" in Excel)`)
+	}
+	return nil
+}
+
+// findColumns works out what each column holds, and chooses among them.
+func (t *textSource) findColumns(names []sampleCell, rows sample) error {
+	width := len(names)
+	if names == nil {
+		width = rows.usualWidth()
+	}
+	if max(width, len(rows[0].cells)) > MaxColumns {
+		return t.errorf("there are more than the limit of %d columns", MaxColumns)
+	}
+	profiles := rows.profiles(width)
+	for names == nil && width > 0 && profiles[width-1].content() == nothing {
+		width-- // a trailing separator
+	}
+	written := make([]string, width)
+	for j, c := range names {
+		written[j] = nameOf(c.cell)
+	}
+	t.columns = make([]column, width)
+	for j, name := range distinct(slices.Clone(written)) {
+		p := profiles[j]
+		c := column{name: name, content: p.content(), counts: looksLikeID(name, p)}
+		if names != nil && c.content == numbers && (name == "" && (j == 0 || p.whole()) || strings.HasPrefix(name, "Unnamed: 0")) {
+			c.content = rowIndex
+		}
+		if t.columns[j] = c; name != written[j] && len(t.Notes) < 10 {
+			t.notef("%s is renamed, as an earlier column has its name", t.describe(j))
+		}
+	}
+	if err := t.choose(names != nil); err != nil {
+		return err
+	}
+	for j, c := range t.columns {
+		if c.use < 0 {
+			if names == nil {
+				c.name = fmt.Sprint("column", j+1)
+			}
+			t.Carried = append(t.Carried, c.name)
+		}
+	}
+	return nil
+}
+
+// looksLikeID reports whether a column of integers numbers the rows, or is named as if it did.
+func looksLikeID(name string, p profile) bool {
+	lower := strings.ToLower(name)
+	named := lower == "id" || lower == "index" || strings.HasSuffix(lower, "_id") || strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID")
+	return p.whole() && named || p.ascends() && (p.integers >= 10 || p.integers >= 4 && p.steps == p.rises)
+}
+
+func (t *textSource) cut(c *Chunk, maxRows int) error {
+	const chunkBytes = 256 << 10
+	maxRows = min(maxRows, max(1, chunkValues/t.Width))
+	for c.Rows < maxRows && len(c.raw) < chunkBytes {
+		line := t.line
+		if !t.records.Scan() {
+			break
+		}
+		if record := t.records.Bytes(); !t.isBlank(record) && !t.isComment(record) {
+			c.raw = append(c.raw, record...)
+			c.ends, c.lines = append(c.ends, len(c.raw)), append(c.lines, line)
+			c.Rows++
+		}
+	}
+	err := t.records.Err()
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, bufio.ErrTooLong) {
+		err = errLongLine
+	}
+	return fmt.Errorf("%s: %w", t.Where(t.line), err)
+}
+
+func (t *textSource) parse(c *Chunk) error {
+	start := 0
+	for i, end := range c.ends {
+		if j, err := t.parseRow(c, i, c.raw[start:end]); err != nil {
+			if !t.options.SkipIncomplete || !errors.Is(err, ErrIncomplete) {
+				return t.cellError(c.lines[i], j, err)
+			}
+			c.Incomplete = append(c.Incomplete, i)
+		}
+		c.carriedEnd = append(c.carriedEnd, len(c.carried))
+		start = end
+	}
+	return nil
+}
+
+// parseRow fills row i of c. It returns the gravest fault and its column: a wrong number
+// of cells explains a bad cell, and a gap must not hide one.
+func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault error) {
+	values := c.Values[i*t.Width:][:t.Width]
+	more, cells := true, 0
+	for j := 0; j < len(t.columns) || more; j++ {
+		var next cell
+		var err error
+		if more {
+			if next, record, more, err = t.dialect.cut(record); err != nil {
+				return j, err
+			}
+			cells++
+		}
+		if j >= len(t.columns) {
+			if len(next.text) > 0 {
+				return j, fmt.Errorf("the row goes on past the table's %d columns, with %.40q; look for a missing name or an unquoted separator", len(t.columns), next.text)
+			}
+			continue
+		}
+		switch use := t.columns[j].use; {
+		case use >= 0:
+			values[use], err = t.marks.value(next.text)
+		case use == asWeight:
+			c.Weights[i], err = t.marks.value(next.text)
+			fallthrough
+		default:
+			c.carried = append(appendCell(c.carried, next.unquoted()), ',')
+			if use == asVacant && kindOf(next.text) == number {
+				err = errors.New("a number follows the empty cells at the top of the column; use it with -columns, or leave it out with -ignore")
+			}
+		}
+		if err != nil && (fault == nil || errors.Is(fault, ErrIncomplete) && !errors.Is(err, ErrIncomplete)) {
+			at, fault = j, err
+		}
+	}
+	for _, absent := range t.columns[min(cells, len(t.columns)):] {
+		if absent.content != nothing {
+			return cells, fmt.Errorf("the row ends after %d of %d cells; %w", cells, len(t.columns), ErrIncomplete)
+		}
+	}
+	return at, fault
+}

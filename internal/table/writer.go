@@ -1,0 +1,210 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+)
+
+// A Layout describes a table to write. Each input row, which is a row that was read or a
+// draw that was asked for, gives Repeat output rows of Width values.
+type Layout struct {
+	Format Format
+	Width  int
+	Repeat int // 0 means 1
+
+	// For CSV, whose columns are Leading, then Carried, then the values.
+	Leading []Leading
+	Carried []string // Reader.Carried, or nil to drop those cells
+	Names   []string // of the values; nil gives x1, x2, …
+
+	// For .npy, which holds only the values, as float64.
+	//
+	// Shape is the dimensions after the first, and nil means {Width}. The first dimension
+	// is whatever fits. So {Repeat, Width} gives (input rows, Repeat, Width), nil gives
+	// (input rows × Repeat, Width), and an empty Shape gives one dimension.
+	Shape []int
+	Rows  int64 // input rows, or −1 if unknown, like Reader.Rows
+}
+
+// A Leading column says which row of a CSV is which, such as path, t or draw.
+type Leading struct {
+	Name string
+	// Value gives the cell for output row k of an input row. Calls may overlap.
+	Value func(row int64, k int) float64
+}
+
+// A Writer writes a table. It has no buffer of its own, and never closes its destination.
+// The errors of the destination are returned as they are.
+type Writer struct {
+	dst      io.Writer
+	layout   Layout
+	perEntry int   // values for each index of a .npy's first dimension
+	start    int64 // where a header that has to be replaced is
+	rows     int64 // input rows written
+}
+
+// ErrRowCount is returned by NewWriter for a .npy of unknown length that cannot be rewound.
+var ErrRowCount = errors.New("a .npy starts with its row count, which is not known yet, and this output cannot be rewound; write to a file with -o, or write CSV")
+
+// NewWriter writes the header of a table. For a .npy with an unknown number of rows, dst
+// must be an io.Seeker that works. It panics if the sizes in the layout disagree.
+func NewWriter(dst io.Writer, layout Layout) (*Writer, error) {
+	layout.Repeat = max(1, layout.Repeat)
+	if layout.Shape == nil {
+		layout.Shape = []int{layout.Width}
+	}
+	w := &Writer{dst: dst, layout: layout, perEntry: 1}
+	for _, n := range layout.Shape {
+		w.perEntry *= n
+	}
+	if layout.Width < 1 || w.perEntry < 1 || layout.Width*layout.Repeat%w.perEntry != 0 || layout.Names != nil && len(layout.Names) != layout.Width {
+		panic("table: the sizes in a Layout disagree")
+	}
+	var header []byte
+	switch {
+	case layout.Format == CSV:
+		header = w.csvHeader()
+	case layout.Rows >= 0:
+		header = w.npyHeader(layout.Rows)
+	default:
+		file, ok := dst.(io.Seeker)
+		if !ok {
+			return nil, ErrRowCount
+		}
+		var err error
+		if w.start, err = file.Seek(0, io.SeekCurrent); err != nil {
+			return nil, ErrRowCount
+		}
+		header = w.npyHeader(0)
+	}
+	if _, err := dst.Write(header); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *Writer) npyHeader(rows int64) []byte {
+	return appendNPYHeader(nil, rows*int64(w.layout.Width*w.layout.Repeat/w.perEntry), w.layout.Shape)
+}
+
+func (w *Writer) csvHeader() (header []byte) {
+	names := slices.Clone(w.layout.Names)
+	for j := len(names); j < w.layout.Width; j++ {
+		names = append(names, placeholder(j))
+	}
+	for _, column := range w.layout.Leading {
+		names = append(names, column.Name)
+	}
+	names = distinct(append(names, w.layout.Carried...)) // the values come first, to keep their names
+	for _, name := range slices.Concat(names[w.layout.Width:], names[:w.layout.Width]) {
+		header = append(appendName(header, name), ',')
+	}
+	header[len(header)-1] = '\n'
+	return header
+}
+
+// A Block is rows that are ready to write. Its zero value is ready for [Writer.Encode],
+// and each use recycles the buffer of the last.
+type Block struct {
+	rows   int
+	bytes  []byte // buffer, or the caller's values
+	buffer []byte
+}
+
+// Encode fills b with the results for the input rows from index first on. There are
+// Repeat × Width values for each input row, which must stay unchanged until b is written.
+//
+// If the input rows were read, from is their chunk; otherwise it is nil. It supplies the
+// carried cells. The results of its incomplete rows are set to NaN in values, and NaN is
+// an empty cell in a CSV. Calls on different blocks may overlap with each other and Write.
+func (w *Writer) Encode(b *Block, first int64, values []float64, from *Chunk) {
+	perRow := w.layout.Width * w.layout.Repeat
+	b.rows = len(values) / perRow
+	if len(values)%perRow != 0 || from != nil && from.Rows != b.rows {
+		panic("table: the number of values does not suit the rows")
+	}
+	if from != nil {
+		for _, i := range from.Incomplete {
+			for j := range perRow {
+				values[i*perRow+j] = math.NaN()
+			}
+		}
+	}
+	if w.layout.Format == NPY {
+		if b.bytes = byteView(values); b.bytes == nil {
+			b.buffer = appendFloats(b.buffer[:0], values)
+			b.bytes = b.buffer
+		}
+		return
+	}
+	text, start := b.buffer[:0], 0
+	for i := range b.rows {
+		var carried []byte
+		if len(w.layout.Carried) > 0 {
+			carried, start = from.carried[start:from.carriedEnd[i]], from.carriedEnd[i]
+		}
+		for k := range w.layout.Repeat {
+			for _, column := range w.layout.Leading {
+				text = append(appendNumber(text, column.Value(first+int64(i), k)), ',')
+			}
+			text, values = appendRow(append(text, carried...), values[:w.layout.Width]), values[w.layout.Width:]
+		}
+	}
+	b.buffer, b.bytes = text, text
+}
+
+// appendRow appends values and a line end.
+func appendRow(dst []byte, values []float64) []byte {
+	if math.IsNaN(values[0]) && isSeparatorsOnly(dst) {
+		dst = append(dst, `""`...) // readers skip a line with nothing but separators
+	}
+	for _, x := range values {
+		if !math.IsNaN(x) {
+			dst = appendNumber(dst, x)
+		}
+		dst = append(dst, ',')
+	}
+	dst[len(dst)-1] = '\n'
+	return dst
+}
+
+// isSeparatorsOnly reports whether the last line of text has nothing but commas.
+func isSeparatorsOnly(text []byte) bool {
+	for len(text) > 0 && text[len(text)-1] == ',' {
+		text = text[:len(text)-1]
+	}
+	return len(text) == 0 || text[len(text)-1] == '\n'
+}
+
+// Write writes a block. Calls come one at a time, in the order of the rows.
+func (w *Writer) Write(b *Block) error {
+	w.rows += int64(b.rows)
+	_, err := w.dst.Write(b.bytes)
+	return err
+}
+
+// Finish completes the table after its last block.
+func (w *Writer) Finish() error {
+	if w.layout.Format == CSV || w.rows == w.layout.Rows {
+		return nil
+	}
+	if w.layout.Rows >= 0 {
+		return fmt.Errorf("wrote %d rows to a .npy that declares %d", w.rows, w.layout.Rows)
+	}
+	file, header := w.dst.(io.WriteSeeker), w.npyHeader(w.rows)
+	if _, err := file.Seek(w.start, io.SeekStart); err != nil {
+		return err
+	}
+	if _, err := file.Write(header); err != nil {
+		return err
+	}
+	// A file that was opened for appending seeks, but still writes at its end.
+	if at, err := file.Seek(0, io.SeekCurrent); err != nil || at != w.start+int64(len(header)) && at != 0 {
+		return ErrRowCount
+	}
+	_, err := file.Seek(0, io.SeekEnd)
+	return err
+}
