@@ -2,6 +2,7 @@ package block
 
 import (
 	"github.com/sbridge/sbridge/internal/kernel"
+	"github.com/sbridge/sbridge/internal/parallel"
 	"github.com/sbridge/sbridge/linalg"
 )
 
@@ -66,5 +67,29 @@ func (p *Projection) Load(dst, table linalg.Matrix, index []int, arena *Arena) {
 	}
 }
 
-// Copy sets dst to src.
-func Copy(dst, src linalg.Matrix) { kernel.Affine(dst, src, nil, nil, nil) }
+// Apply returns the points of the rows of table that index lists, or of all its rows
+// if index is nil, one in each row.
+func (p Projection) Apply(table linalg.Matrix, index []int) linalg.Matrix {
+	n := table.Rows
+	if index != nil {
+		n = len(index)
+	}
+	points := linalg.New(n, p.Dim(table.Cols))
+	parallel.Ranges(n, 128, func(lo, hi int) {
+		arena := Borrow()
+		defer arena.Return()
+		columns := arena.Matrix(points.Cols, kernel.Pad(hi-lo))
+		p.LoadRange(columns, table, index, lo, hi, arena)
+		kernel.Transpose(points.RowRange(lo, hi), columns.ColRange(0, hi-lo))
+	})
+	return points
+}
+
+// LoadRange is Load for the entries from lo up to hi of index, or for those rows if index is nil.
+func (p *Projection) LoadRange(dst, table linalg.Matrix, index []int, lo, hi int, arena *Arena) {
+	if index == nil {
+		p.Load(dst, table.RowRange(lo, hi), nil, arena)
+	} else {
+		p.Load(dst, table, index[lo:hi], arena)
+	}
+}

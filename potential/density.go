@@ -1,0 +1,97 @@
+package potential
+
+import (
+	"math"
+
+	"github.com/sbridge/sbridge/internal/block"
+	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/kernel"
+	"github.com/sbridge/sbridge/internal/quad"
+	"github.com/sbridge/sbridge/linalg"
+)
+
+// A density computes ρ_T(y) = v(y)·g(y), the law of the end point from a N(0, I)
+// start, where g(y) is the mean of e^(u·y)/c(u) over the starts.
+//
+// At a long horizon the tilt u ~ N(ū, G²) is narrow, and log c is close to a quadratic
+// over its range. With μ and V the mean and covariance of π(· | ū), that gives
+//
+//	log g(y) ≈ ū·y − log c(ū) − ½ log det(I + GVG) + q(y),
+//	q(y) = ½ (y − μ)ᵀG(I + GVG)⁻¹G(y − μ).
+//
+// Where the next terms of that expansion are too large, g is integrated instead.
+type density struct {
+	*Bridge
+	coef linalg.Matrix // a row for each component, with all of the formula but q, and a last row for q
+
+	// In the metric of G², the end point has the total variance inertia, and no
+	// component reaches further from μ than reach. Together they bound the cumulants.
+	inertia, reach float64
+	tolerance      float64 // the error above which integration does better
+	integrator     *integrator
+}
+
+func (b *Bridge) newDensity() *density {
+	d := b.Dim()
+	tilt := b.tiltOf(make([]float64, d))
+	law := b.centred.tilted(tilt)
+	within, between := law.scatter(b.joint)
+	mean, spread := law.Mean(), b.gain.Sandwich(within.Add(1, between))
+	g := &density{Bridge: b, tolerance: 1e-5, integrator: newIntegrator(b)}
+	if d > quad.MaxLatticeDim {
+		g.tolerance = 1e-3
+	}
+	if len(law) > 1 { // one component makes log c a quadratic
+		g.inertia = spread.Trace()
+		for _, c := range law {
+			offset := b.gain.MulVec(linalg.Add(c.Mean, -1, mean))
+			g.reach = max(g.reach, math.Sqrt(linalg.Dot(offset, offset)+b.gain.Sandwich(c.Covariance).Trace()))
+		}
+	}
+	stretch, err := spread.Add(1, linalg.Scalar(d, 1)).Cholesky()
+	if err != nil { // the identity is lost in rounding, so the horizon is anything but long
+		stretch, g.inertia, g.reach = linalg.Cholesky{L: linalg.Scalar(d, 1)}, math.Inf(1), 1
+	}
+	constant := -law.LogMass() - stretch.LogDet()/2
+	g.coef = table(b.joint, len(law)+1, func(k int) forms.Quadratic {
+		if k == len(law) {
+			return forms.About(mean, b.gain.Sandwich(stretch.Inverse()), 0)
+		}
+		form := b.endForm(k)
+		form.Const += constant
+		linalg.AddTo(form.Linear, 1, tilt)
+		return form
+	})
+	return g
+}
+
+// score sets the log-density and its error for as many columns of y as dst has entries.
+func (g *density) score(dst []Score, y linalg.Matrix, arena *block.Arena) {
+	k := len(g.mixture)
+	end := g.joint.Block(k+1, y.Cols, arena)
+	kernel.Affine(end.Points, y, g.origin, nil, nil)
+	end.Eval(g.coef)
+	q, distance := end.Terms.Row(k), arena.Floats(y.Cols)
+	kernel.Sqrt(distance, q)
+	end.Terms = end.Terms.RowRange(0, k)
+	end.Softmax()
+	values, rough := end.LogSum(), arena.Ints(len(dst))[:0]
+	for j := range dst {
+		// The third and fourth cumulants, and what a diagonal layout leaves out of V.
+		s, t := g.reach, math.Sqrt2*distance[j]
+		dst[j].LogDensity = values[j] + q[j]
+		dst[j].Error = g.inertia * (s*t*(1+t*t/3) + (s*s+t*t)/2)
+		if !(dst[j].Error <= g.tolerance+1e-9*math.Abs(values[j])) {
+			rough = append(rough, j)
+		}
+	}
+	if len(rough) == 0 {
+		return
+	}
+	logV := g.logV(y, arena)
+	for i, found := range g.integrator.integrate(end.Points, rough, g.tolerance, arena) {
+		if j := rough[i]; !(dst[j].Error < min(found.Error, 0.1)) {
+			dst[j].LogDensity, dst[j].Error = logV[j]+found.LogDensity, found.Error
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package fit
+
+import (
+	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential"
+)
+
+// Limits on a fit, far above real use.
+const (
+	MaxComponents = 4096
+	MaxColumns    = 1 << 20
+	MaxFullDim    = 2048 // the most coordinates with full covariances
+)
+
+// A Table is a sample. The fit reads it in place, and does not change it.
+type Table struct {
+	Rows    []float64 // one row after another
+	Width   int
+	Weights []float64 // optional: one for each row, where 3 counts as three copies and 0 as none
+	Columns []string  // optional: names, for messages and for the model
+}
+
+// A Covariance is a shape for the components.
+type Covariance int
+
+const (
+	ChooseCovariance Covariance = iota
+	Diagonal
+	Full
+)
+
+// A Scaling says how rows become the coordinates of the process.
+type Scaling int
+
+const (
+	ScaleColumns Scaling = iota // centre, and divide each column by its standard deviation
+	ScaleUniform                // centre, and divide all columns by one number
+	ScaleNone                   // use the data's own units
+)
+
+// An Objective is what a fit minimises.
+type Objective int
+
+const (
+	DefaultObjective Objective = iota // Likelihood for one table, and Coupling for two
+	Likelihood                        // −mean log ρ_T(Y): the paper's exact minimiser ψ̂
+	Stationary                        // the paper's approximate minimiser ψ̃, under 𝒯_∞ψ = 0
+	Coupling                          // mean log c(u(X)) − mean log v(Y)
+)
+
+func (o Objective) String() string {
+	return [...]string{"default", "likelihood", "stationary", "coupling"}[o]
+}
+
+// An Optimizer is the method that finishes a fit.
+type Optimizer int
+
+const (
+	LBFGS      Optimizer = iota
+	NelderMead           // for models of at most opt.MaxSimplexDim parameters
+)
+
+// Options adjust a fit. The zero value is recommended, and chooses everything from the data.
+type Options struct {
+	// From is a sample of the starts. Without it they are N(0, I).
+	From *Table
+
+	// Via is a sample at the time At·T, where 0 < At < 1. The fit then chooses whichever
+	// of Eps and B are not given so that the bridge passes through it. It needs From.
+	Via *Table
+	At  float64
+
+	Components int // 0 chooses their number on held-out rows
+	Covariance Covariance
+	Scaling    Scaling
+	PCA        int // if positive, model only this many principal components
+
+	// The base process, in the scaled coordinates. By default, with one table, b is 1, Σ
+	// is wide enough that ψ is bounded above, and T is the shortest that the theorem
+	// allows. With two tables b is 0, Σ is 0.1·I and T is 1.
+	B     *float64
+	M     []float64     // one level for all coordinates, or one for each; 0 by default
+	Eps   float64       // Σ = Eps·I
+	Sigma linalg.Square // in place of Eps
+	T     float64
+
+	Objective Objective
+	Optimizer Optimizer
+
+	// Init is a model of like data to start from. Only its components are taken over:
+	// the frame and the process are chosen anew, and so is the size unless it is given.
+	Init *potential.Model
+
+	Seed     uint64         // picks the rows that are searched on and held out
+	Progress func(Progress) // if set, is called often, by one goroutine at a time
+}
+
+// Progress describes what a fit is doing.
+type Progress struct {
+	Stage      string // "searching", "annealing", "tuning" or "finishing"
+	Components int
+	Loss       float64 // comparable only within one stage
+}
+
+// A Result is a fitted model, whose Fit field has the loss and why the optimiser
+// stopped, and what else a user should know of the fit.
+type Result struct {
+	Model *potential.Model
+
+	Wild, WildSource []int     // rows of the target and the source that were too far out to use
+	Noise            []float64 // for two tables: the standard deviation that a draw adds to each column
+	ViaDistance      float64   // with Via: the energy distance to it, in the scaled coordinates
+	Notes            []string  // whole sentences, about anything that was dropped, changed or left unfinished
+}

@@ -1,0 +1,55 @@
+package potential
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/sbridge/sbridge/linalg"
+)
+
+// A Record is what a model remembers of its fit.
+type Record struct {
+	Rows       int     // rows of the target that were used
+	SourceRows int     // rows of the source that were used, if there was one
+	Objective  string  // "likelihood", "stationary" or "coupling"
+	Loss       float64 // its final value, in nats a row; for likelihood, minus the mean score
+	Iterations int
+	Converged  bool
+	Stop       string // why the optimiser stopped
+
+	HeldOutLoss *float64   // the loss on rows left out while the size was chosen, if it was
+	HeldOut     *Quantiles // the scores of those rows, for a model with a normal start
+}
+
+// Quantiles describe the law of the scores of new rows: the share Probabilities[i] of
+// them lies below Scores[i]. Both ascend, and there are at least two of each.
+type Quantiles struct {
+	Probabilities, Scores []float64
+}
+
+// Validate returns an error if the fields are not as described.
+func (q *Quantiles) Validate() error {
+	p, s := q.Probabilities, q.Scores
+	if len(p) < 2 || len(p) != len(s) || !linalg.Finite(p...) || !linalg.Finite(s...) ||
+		!slices.IsSorted(p) || !slices.IsSorted(s) || p[0] <= 0 || p[len(p)-1] > 1 {
+		return errors.New("the held-out scores and their probabilities must be two ascending lists of one length, with probabilities in (0, 1]")
+	}
+	return nil
+}
+
+// Tail returns the share of new rows that score lower than score. It interpolates
+// between the quantiles. Below the lowest it falls exponentially, at the mean rate of
+// the lower half of them, and never faster than by a factor of e for each nat.
+func (q *Quantiles) Tail(score float64) float64 {
+	p, s := q.Probabilities, q.Scores
+	switch above, _ := slices.BinarySearch(s, score); above {
+	case 0:
+		middle := len(s) / 2
+		return p[0] * math.Exp((score-s[0])/max(1, (s[middle]-s[0])/(1e-9+math.Log(p[middle]/p[0]))))
+	case len(s):
+		return 1
+	default:
+		return p[above-1] + (p[above]-p[above-1])*(score-s[above-1])/(s[above]-s[above-1])
+	}
+}
