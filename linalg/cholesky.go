@@ -141,7 +141,7 @@ func (s Square) PivotedCholesky(tolerance float64) (Matrix, error) {
 	}
 	for i := range s.N {
 		for j := 0; j <= i && !taken[i]; j++ {
-			if !taken[j] && !(math.Abs(unexplained(i, j)) <= (2*tolerance+1e-9)*math.Sqrt(diagonal[i]*diagonal[j])) {
+			if !taken[j] && !s.negligible(unexplained(i, j), i, j, 2*tolerance+1e-9) {
 				return Matrix{}, ErrIndefinite
 			}
 		}

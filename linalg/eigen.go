@@ -15,6 +15,7 @@ func (s Square) Eigen() (values []float64, vectors Square) {
 	}
 	// Scaling by a power of two is exact, and keeps squares from overflowing.
 	_, exponent := math.Frexp(max(slices.Max(s.Data), -slices.Min(s.Data)))
+	exponent = max(exponent, -1022)
 	diagonal, off, basis := tridiagonalise(s.Scale(math.Ldexp(1, -exponent)).Matrix())
 	diagonalise(diagonal, off, basis)
 

@@ -81,6 +81,7 @@ func (m Matrix) Times(b Matrix) Matrix {
 
 // TimesT returns the product m·bᵀ.
 func (m Matrix) TimesT(b Matrix) Matrix {
+	mustMatch(m.Cols == b.Cols)
 	c := New(m.Rows, b.Rows)
 	kernel.AddDots(c, m, b)
 	return c
@@ -96,4 +97,7 @@ func (m Matrix) MulVec(x []float64) []float64 {
 }
 
 // Mul sets dst to a·b. dst must not overlap a or b.
-func Mul(dst, a, b Matrix) { kernel.Mul(dst, a, b, kernel.Set) }
+func Mul(dst, a, b Matrix) {
+	mustMatch(dst.Rows == a.Rows && a.Cols == b.Rows && b.Cols == dst.Cols)
+	kernel.Mul(dst, a, b, kernel.Set)
+}

@@ -39,13 +39,18 @@ func (s Square) IsSymmetric() bool {
 	}
 	for i := range s.N {
 		for j := range i {
-			size := math.Sqrt(math.Abs(s.At(i, i) * s.At(j, j)))
-			if !(math.Abs(s.At(i, j)-s.At(j, i)) <= 1e-9*size) {
+			if !s.negligible(s.At(i, j)-s.At(j, i), i, j, 1e-9) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// negligible reports whether v is finite and within the given fraction of the largest
+// that entry (i, j) of a covariance with the diagonal of s could be.
+func (s Square) negligible(v float64, i, j int, fraction float64) bool {
+	return math.Abs(v) <= min(math.MaxFloat64, fraction*math.Sqrt(math.Abs(s.At(i, i)))*math.Sqrt(math.Abs(s.At(j, j))))
 }
 
 // At returns entry (i, j).
@@ -145,6 +150,7 @@ func (s Square) Quad(x []float64) float64 { return Dot(x, s.MulVec(x)) }
 // Apply sets dst to s·b. dst must not overlap b.
 func (s Square) Apply(dst, b Matrix) {
 	if s.IsDiagonal() {
+		mustMatch(dst.Rows == s.N && b.Rows == s.N && b.Cols == dst.Cols)
 		kernel.Affine(dst, b, nil, s.Data, nil)
 	} else {
 		Mul(dst, s.Matrix(), b)

@@ -62,8 +62,10 @@ func combine(dst []float64, a float64, x []float64, b float64, y []float64) {
 	}
 }
 
-func sameLength(x, y []float64) {
-	if len(x) != len(y) {
-		panic("linalg: vectors of different lengths")
+func sameLength(x, y []float64) { mustMatch(len(x) == len(y)) }
+
+func mustMatch(sizes bool) {
+	if !sizes {
+		panic("linalg: the sizes do not match")
 	}
 }

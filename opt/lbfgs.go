@@ -14,8 +14,9 @@ const (
 )
 
 // LBFGS minimises a smooth function from the point start, by limited-memory BFGS with a
-// backtracking line search. It converges when its last few steps together gained less
-// than the tolerance, or when the next promises a thousandth of that.
+// line search that backtracks, or without MaxStep also reaches further. It converges when
+// its last few steps together gained less than the tolerance, or when the next promises
+// a thousandth of that.
 func LBFGS(ctx context.Context, p Problem, start []float64, s Settings) Result {
 	s = s.withDefaults(1000)
 	r := Result{X: slices.Clone(start), Evaluations: 1}
@@ -41,7 +42,7 @@ func LBFGS(ctx context.Context, p Problem, start []float64, s Settings) Result {
 			switch {
 			case len(past) > 0: // the history may mislead, so try without it
 				past = nil
-			case promise >= 0 && promise < s.Tolerance:
+			case promise >= 0 && promise < max(s.Tolerance, 0x1p-46*math.Abs(r.Value)): // or lost in rounding
 				r.Stop = Converged
 			default:
 				r.Stop = Stalled
@@ -71,19 +72,27 @@ func (r *Result) search(p Problem, direction []float64, promise float64) (x []fl
 		step = p.MaxStep(r.X, direction)
 	}
 	gradient = make([]float64, len(direction))
-	for range 25 {
+	grown, mayGrow := false, p.MaxStep == nil
+	for try := range 40 {
 		x = linalg.Add(r.X, step, direction)
 		value = p.Func(gradient, x)
 		r.Evaluations++
-		if !linalg.Finite(value, linalg.Dot(gradient, gradient)) {
-			step /= 4
+		finite := linalg.Finite(value, linalg.Dot(gradient, gradient))
+		lower := finite && value < r.Value-1e-4*step*promise
+		switch {
+		case lower && mayGrow && try < 20 && linalg.Dot(gradient, direction) < -0.9*promise:
+			step, grown = 4*step, true // the slope has hardly eased
 			continue
-		}
-		if value < r.Value-1e-4*step*promise {
+		case lower:
 			return x, value, gradient
+		case grown || !finite:
+			step /= 4
+		case step*promise < 0x1p-53*math.Abs(r.Value): // no shorter step could show a gain
+			return nil, 0, nil
+		default: // go to the minimum of the parabola through what is known, within limits
+			step *= min(max(step*promise/(2*(value-r.Value+step*promise)), 0.1), 0.5)
 		}
-		// Go to the minimum of the parabola through what is known, within limits.
-		step *= min(max(step*promise/(2*(value-r.Value+step*promise)), 0.1), 0.5)
+		mayGrow = false
 	}
 	return nil, 0, nil
 }

@@ -58,13 +58,25 @@ func NelderMead(ctx context.Context, p Problem, start []float64, s Settings) (Re
 		r.Iterations++
 		s.Progress(r.Iterations, r.Value)
 		if simplex[n].value-r.Value < s.Tolerance {
+			// Level vertices may yet stand around a hollow.
+			if middle := at(centroidOf(simplex)); middle.value < r.Value {
+				r.X, r.Value = middle.x, middle.value
+			}
 			if anchor.value-r.Value < s.Tolerance {
 				r.Stop = Converged
 			}
-			anchor, simplex = simplex[0], nil
+			anchor, simplex = vertex{r.X, r.Value}, nil
 		}
 	}
 	return r, nil
+}
+
+func centroidOf(vertices []vertex) []float64 {
+	centroid := make([]float64, len(vertices[0].x))
+	for _, v := range vertices {
+		linalg.AddTo(centroid, 1/float64(len(vertices)), v.x)
+	}
+	return centroid
 }
 
 // reshape replaces the worst vertex of a sorted simplex, or else shrinks it towards the best.
@@ -73,10 +85,7 @@ func reshape(simplex []vertex, at func([]float64) vertex) {
 	dim := float64(max(n, 2))
 	expand, contract, shrink := 1+2/dim, 0.75-0.5/dim, 1-1/dim
 
-	best, worst, centroid := simplex[0], simplex[n], make([]float64, n)
-	for _, v := range simplex[:n] {
-		linalg.AddTo(centroid, 1/float64(n), v.x)
-	}
+	best, worst, centroid := simplex[0], simplex[n], centroidOf(simplex[:n])
 	away := linalg.Add(centroid, -1, worst.x)
 	along := func(t float64) vertex { return at(linalg.Add(centroid, t, away)) }
 

@@ -16,6 +16,7 @@ type Block struct {
 	layout   Layout
 	features linalg.Matrix // 1, the points, and room for one panel of products
 	spare    []float64
+	held     bool // whether features holds all of them
 }
 
 // panelRows bounds the products that are held at once, so that they stay in cache.
@@ -101,6 +102,7 @@ func (b *Block) Eval(coef linalg.Matrix) {
 		features, columns := b.span(p, coef)
 		kernel.Mul(b.Terms, columns, features, mode)
 	}
+	b.held = b.features.Rows == b.layout.Size()
 }
 
 // Softmax exponentiates Terms. A form's share of a point is then its term over Sum.
@@ -115,6 +117,7 @@ func (b *Block) LogSum() []float64 {
 // Gradient sets dst to the gradient of LogSum at each point.
 func (b *Block) Gradient(dst, coef linalg.Matrix) {
 	d := b.layout.Dim
+	b.held = false
 	kernel.Mul(dst, coef.ColRange(1, 1+d), b.Terms, kernel.TransposeA)
 	for p := (panel{}); b.next(&p) && b.layout.Kind != Linear; {
 		// The product yᵢyⱼ passes its mean coefficient times yᵢ to coordinate j, and the reverse.
@@ -144,9 +147,8 @@ func (b *Block) Weigh(weights []float64) {
 
 // AddSums adds to row k of dst the features of the points, each times its entry in row k of Terms.
 func (b *Block) AddSums(dst linalg.Matrix) {
-	held := b.features.Rows == b.layout.Size() // then Eval has left every feature in place
 	for p := (panel{}); b.next(&p); {
-		if !held {
+		if !b.held {
 			b.multiply(p)
 		}
 		features, columns := b.span(p, dst)
