@@ -28,8 +28,12 @@ type density struct {
 	// component reaches further from μ than reach. Together they bound the cumulants.
 	inertia, reach float64
 	tolerance      float64 // the error above which integration does better
+	rounding       float64 // what it costs to expand the forms about the origin, not their own centres
 	integrator     *integrator
 }
+
+// epsilon is the relative error of a short sum of products.
+const epsilon = 0x1p-50
 
 func (b *Bridge) newDensity() *density {
 	d := b.Dim()
@@ -40,6 +44,8 @@ func (b *Bridge) newDensity() *density {
 	g := &density{Bridge: b, tolerance: 1e-5, integrator: newIntegrator(b)}
 	if d > quad.MaxLatticeDim {
 		g.tolerance = 1e-3
+	} else if d == quad.MaxLatticeDim {
+		g.tolerance = 1e-4
 	}
 	if len(law) > 1 { // one component makes log c a quadratic
 		g.inertia = spread.Trace()
@@ -58,6 +64,7 @@ func (b *Bridge) newDensity() *density {
 			return forms.About(mean, b.gain.Sandwich(stretch.Inverse()), 0)
 		}
 		form := b.endForm(k)
+		g.rounding = max(g.rounding, epsilon*math.Abs(form.Const-b.logPeak(k)))
 		form.Const += constant
 		linalg.AddTo(form.Linear, 1, tilt)
 		return form
@@ -81,17 +88,22 @@ func (g *density) score(dst []Score, y linalg.Matrix, arena *block.Arena) {
 		s, t := g.reach, math.Sqrt2*distance[j]
 		dst[j].LogDensity = values[j] + q[j]
 		dst[j].Error = g.inertia * (s*t*(1+t*t/3) + (s*s+t*t)/2)
+		if exponent := s * (s + t); exponent > 1 { // then the later ones are larger still
+			dst[j].Error *= math.Exp(exponent - 1)
+		}
 		if !(dst[j].Error <= g.tolerance+1e-9*math.Abs(values[j])) {
 			rough = append(rough, j)
 		}
+		dst[j].Error += g.rounding + epsilon*(math.Abs(values[j])+q[j])
 	}
 	if len(rough) == 0 {
 		return
 	}
 	logV := g.logV(y, arena)
 	for i, found := range g.integrator.integrate(end.Points, rough, g.tolerance, arena) {
-		if j := rough[i]; !(dst[j].Error < min(found.Error, 0.1)) {
-			dst[j].LogDensity, dst[j].Error = logV[j]+found.LogDensity, found.Error
+		if j := rough[i]; !(dst[j].Error < min(found.error, 0.1)) {
+			dst[j].LogDensity = logV[j] + found.value
+			dst[j].Error = found.error + g.rounding + epsilon*(math.Abs(logV[j])+math.Abs(found.value))
 		}
 	}
 }

@@ -129,5 +129,10 @@ func (c Component) factorise(d int) (factor linalg.Cholesky, err error) {
 	if factor, err = c.Covariance.Cholesky(); err != nil {
 		return factor, errors.New("a variance is not positive, or the covariance is not positive definite")
 	}
+	for i := range d {
+		if root := factor.L.At(i, i); root < 1e-75 || root > 1e75 {
+			return factor, fmt.Errorf("a variance of %g is too extreme to compute with", root*root)
+		}
+	}
 	return factor, nil
 }

@@ -25,8 +25,9 @@ const (
 // ErrNoLaw reports a call that needs the law of a model's end point, when the model has a sampled start.
 var ErrNoLaw = errors.New("the model was fitted between two tables, so it has no law of its own and needs starting rows")
 
-// A Model is a bridge in the data's units. With diagonal components, and once it has
-// been called, Transport, Mean, Drift or a long-horizon Score of one row allocates nothing.
+// A Model is a bridge in the data's units. With a diagonal Σ and diagonal components,
+// and once it has been called, Transport, Mean, Drift or a long-horizon Score of one row
+// allocates nothing.
 type Model struct {
 	Columns []string // the names of the columns, if they have any
 	Shape   []int    // the shape of one row, if rows are images

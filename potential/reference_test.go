@@ -6,6 +6,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/sbridge/sbridge/internal/expect"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/ou"
 	"github.com/sbridge/sbridge/potential"
@@ -76,21 +77,21 @@ func TestReferenceValues(t *testing.T) {
 			bridge, one, row := model.Bridge(), make([]float64, 1), make([]float64, model.Width())
 			for _, p := range r.Points {
 				bridge.Psi(one, p.X)
-				near(t, "ψ", one, []float64{p.Psi}, 1e-9)
+				expect.Near(t, "ψ", one, []float64{p.Psi}, 1e-9)
 				for _, s := range p.LogSemigroup {
 					bridge.LogSemigroup(one, p.X, s.T)
-					near(t, "semigroup", one, []float64{s.Value}, 1e-9)
+					expect.Near(t, "semigroup", one, []float64{s.Value}, 1e-9)
 				}
 				for _, s := range p.Drift {
 					check(t, model.Drift(row, p.X, s.T/bridge.Process().T))
-					near(t, "drift", row, s.Value, 1e-8)
+					expect.Near(t, "drift", row, s.Value, 1e-8)
 				}
 				check(t, model.Mean(row, p.X, 1))
-				near(t, "mean", row, p.EndMean, 1e-9)
-				near(t, "mean of the law", bridge.EndLaw(p.X).Mean(), p.EndMean, 1e-9)
-				near(t, "covariance", bridge.EndLaw(p.X).Covariance().Data, square(p.EndCovariance).Data, 1e-9)
+				expect.Near(t, "mean", row, p.EndMean, 1e-9)
+				expect.Near(t, "mean of the law", bridge.EndLaw(p.X).Mean(), p.EndMean, 1e-9)
+				expect.Near(t, "covariance", bridge.EndLaw(p.X).Covariance().Data, square(p.EndCovariance).Data, 1e-9)
 				score := scores(t, model, p.X)[0]
-				near(t, "density", []float64{score.LogDensity}, []float64{p.LogDensity}, min(1e-6, score.Error+1e-9))
+				expect.Near(t, "density", []float64{score.LogDensity}, []float64{p.LogDensity}, min(1e-6, score.Error+1e-9))
 			}
 			if r.LogStationaryMass == nil {
 				if _, err := bridge.LogStationaryMass(); err != ou.ErrNoStationaryLaw {
@@ -98,8 +99,8 @@ func TestReferenceValues(t *testing.T) {
 				}
 				return
 			}
-			near(t, "stationary mass", []float64{must(bridge.LogStationaryMass())}, []float64{*r.LogStationaryMass}, 1e-9)
-			near(t, "stationary mean", []float64{must(bridge.StationaryMeanPsi())}, []float64{*r.StationaryMeanPsi}, 1e-8)
+			expect.Near(t, "stationary mass", []float64{must(bridge.LogStationaryMass())}, []float64{*r.LogStationaryMass}, 1e-9)
+			expect.Near(t, "stationary mean", []float64{must(bridge.StationaryMeanPsi())}, []float64{*r.StationaryMeanPsi}, 1e-8)
 		})
 	}
 }
@@ -110,6 +111,6 @@ func TestApproxLogDensityIsCloseAtALongHorizon(t *testing.T) {
 	logK := bridge.Process().LogK(bridge.Process().T)
 	for _, p := range r.Points {
 		check(t, bridge.ApproxLogDensity(got, p.X))
-		near(t, "approximation", got, []float64{p.LogDensity}, logK*math.Abs(*r.LogStationaryMass-*r.StationaryMeanPsi)+0.005)
+		expect.Near(t, "approximation", got, []float64{p.LogDensity}, logK*math.Abs(*r.LogStationaryMass-*r.StationaryMeanPsi)+0.005)
 	}
 }

@@ -14,19 +14,23 @@ import (
 // its covariance is a diagonal c. There the semigroup acts on each coordinate alone.
 type spectrum struct {
 	axes       []linalg.Square
-	curvature  linalg.Matrix // p = 1/c − 1/τ(T), a row for each component
-	slope      linalg.Matrix // η = W(r − origin)/c
+	modes      []mode        // those of the first component, then of the second, and so on
 	level      []float64     // the logarithm of the component at the origin
 	thinnest   float64       // the least c, which is a time
+	widest     float64       // the greatest
 	precision  linalg.Square // Σ⁻¹
 	fromM      []float64     // origin − m
 	originPull []float64     // (τ(T)Σ)⁻¹(origin − m)
 }
 
+// A mode is one axis of one component. With p = 1/c − 1/τ(T) and η = W(r − origin)/c,
+// it holds 1/c, ½η², η and −½p. A diagonal W is folded into the last two.
+type mode struct{ precision, constant, linear, square float64 }
+
 func (b *Bridge) newSpectrum() *spectrum {
-	k, d := len(b.mixture), b.Dim()
+	k := len(b.mixture)
 	s := &spectrum{
-		axes: make([]linalg.Square, k), curvature: linalg.New(k, d), slope: linalg.New(k, d), level: make([]float64, k),
+		axes: make([]linalg.Square, k), level: make([]float64, k),
 		thinnest: math.Inf(1), precision: b.noise.Inverse(), fromM: linalg.Add(b.origin, -1, b.process.M),
 	}
 	s.originPull = linalg.Scale(1/b.spread, s.precision.MulVec(s.fromM))
@@ -35,13 +39,14 @@ func (b *Bridge) newSpectrum() *spectrum {
 		s.axes[k], s.level[k] = axes, b.logPeak(k)
 		least := 0x1p-60 * slices.Max(variances) // below this an eigenvalue is rounding
 		for i, mean := range axes.MulVec(part.Mean) {
-			c := variances[i]
-			if !axes.IsDiagonal() {
-				c = max(c, least)
+			c, w := max(variances[i], least), 1.0
+			if b.joint.Kind == forms.Diagonal {
+				c, w = variances[i], axes.Data[i]
 			}
-			s.curvature.Row(k)[i], s.slope.Row(k)[i] = 1/c-1/b.spread, mean/c
+			slope := mean / c
+			s.modes = append(s.modes, mode{1 / c, slope * slope / 2, w * slope, w * w * (1/b.spread - 1/c) / 2})
 			s.level[k] -= mean * mean / (2 * c)
-			s.thinnest = min(s.thinnest, c)
+			s.thinnest, s.widest = min(s.thinnest, c), max(s.widest, c)
 		}
 	}
 	return s
@@ -53,39 +58,46 @@ type semigroup struct {
 	*Bridge
 	coef       linalg.Matrix
 	decay, lag float64 // a(t), and 1 − τ(t)/τ(T)
-	finite     bool    // always true for t ≤ T
 }
 
-// semigroupAt tabulates the semigroup. With D = 1 + τ(t)·p, each coordinate μ of Wζ
+// semigroupAt tabulates the semigroup. With D = lag + τ(t)/c, each coordinate μ of Wζ
 // adds (ημ − ½pμ² + ½η²τ(t))/D − ½ log D to its component's form.
 func (b *Bridge) semigroupAt(t float64, arena *block.Arena) semigroup {
 	s, d, tau := b.spectrum(), b.Dim(), b.process.Spread(t)
-	g := semigroup{b, arena.Matrix(len(b.mixture), b.joint.Size()), b.process.Decay(t), 1 - tau/b.spread, true}
-	for k, axes := range s.axes {
-		row, curvature, slope := g.coef.Row(k), s.curvature.Row(k), s.slope.Row(k)
-		linear, square := row[1:][:d], row[1+d:][:d]
-		sum, product := 0.0, 1.0
-		for i, p := range curvature {
-			shrink := 1 / (1 + tau*p)
-			linear[i], square[i] = slope[i]*shrink, -p*shrink
-			sum += tau * slope[i] * linear[i]
-			// One logarithm serves as many factors as cannot overflow.
-			if product *= shrink; !(product > 1e-100 && product < 1e100) {
-				g.finite = g.finite && product > 0
-				sum, product = sum+math.Log(product), 1
+	g := semigroup{b, arena.Matrix(len(b.mixture), b.joint.Size()), b.process.Decay(t), 1 - tau/b.spread}
+	logs, products := arena.Zeros(len(s.axes)), arena.Floats(len(s.axes))
+	for k := range s.axes {
+		row, modes := g.coef.Row(k), s.modes[k*d:][:d]
+		sum, product := shrink(row[1:], row[1+d:], modes, g.lag, tau)
+		if !(product > 1e-200 && product < 1e200) { // one logarithm cannot serve them all
+			product = 1
+			for _, m := range modes {
+				logs[k] -= math.Log(g.lag + tau*m.precision)
 			}
 		}
-		row[0] = s.level[k] + (sum+math.Log(product))/2
-		if b.joint.Kind == forms.Diagonal {
-			for i, w := range axes.Data[:d] {
-				linear[i], square[i] = w*linear[i], w*w*square[i]/2
-			}
-		} else {
-			back := axes.T()
-			b.joint.Pack(row, forms.Quadratic{Const: row[0], Linear: back.MulVec(linear), Square: back.Sandwich(linalg.Diagonal(square))})
+		row[0], products[k] = s.level[k]+tau*sum, product
+	}
+	kernel.AddLog(logs, products)
+	for k, axes := range s.axes {
+		row := g.coef.Row(k)
+		if row[0] += logs[k] / 2; b.joint.Kind == forms.Full {
+			back, square := axes.T(), linalg.Diagonal(linalg.Scale(2, row[1+d:][:d]))
+			b.joint.Pack(row, forms.Quadratic{Const: row[0], Linear: back.MulVec(row[1:][:d]), Square: back.Sandwich(square)})
 		}
 	}
 	return g
+}
+
+// shrink divides each mode by its D. It returns the sum of the constants and the product of the 1/D.
+func shrink(linear, square []float64, modes []mode, lag, tau float64) (sum, product float64) {
+	linear, square, product = linear[:len(modes)], square[:len(modes)], 1
+	for i := range modes {
+		m := &modes[i]
+		factor := 1 / (lag + tau*m.precision)
+		linear[i], square[i] = m.linear*factor, m.square*factor
+		sum, product = sum+m.constant*factor, product*factor
+	}
+	return sum, product
 }
 
 // terms returns the components' terms at the columns of x. Its Points are ζ.
@@ -106,12 +118,13 @@ func (b *Bridge) LogSemigroup(dst, points []float64, t float64) {
 	arena := block.Borrow()
 	defer arena.Return()
 	g, s := b.semigroupAt(t, arena), b.spectrum()
+	finite := g.lag+b.process.Spread(t)/s.widest > 0 // as it is for any t ≤ T
 	constant := g.lag * linalg.Dot(s.originPull, s.fromM) / 2
 	b.overPoints(dst, points, func(values []float64, x linalg.Matrix, arena *block.Arena) {
 		terms := g.terms(x, arena)
 		linalg.Mul(linalg.Repeat(values, 1), linalg.Repeat(s.originPull, 1), terms.Points)
 		for j, v := range terms.LogSum() {
-			if values[j] += v + constant; !g.finite {
+			if values[j] += v + constant; !finite {
 				values[j] = math.Inf(1)
 			}
 		}

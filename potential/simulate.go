@@ -36,7 +36,7 @@ func (m *Model) Times(s Simulation) []float64 {
 // grows with the sharpness of the mixture and with the rate of the process.
 func (m *Model) DefaultSteps() int {
 	grid, process := m.grid(), m.bridge.process
-	steps := grid.Depth(grid.T) * max(150, 4*math.Abs(process.B*process.T))
+	steps := grid.Depth(grid.T) * max(150, 12*math.Abs(process.B*process.T))
 	// A wide component pushes paths outwards fastest at the start, and needs even steps.
 	widest := 0.0
 	for _, c := range m.bridge.mixture {

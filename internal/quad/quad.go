@@ -49,6 +49,33 @@ func Lattice(d int, spacing, radius float64) Rule {
 	return Rule{linalg.View(nodes, d), linalg.Scale(1/kernel.Sum(weights), weights)}
 }
 
+// Flared returns a mirrored lattice whose node at a distance r has moved out to
+// 3 sinh(r/3). It suits a function f for which f·N falls no faster than exponentially.
+func Flared(d int, spacing, radius float64) Rule {
+	rule := Lattice(d, spacing, radius)
+	for j := range rule.Weights {
+		node := rule.Nodes.Row(j)
+		r, stretch := math.Sqrt(linalg.Dot(node, node))/3, 1.0
+		if r > 0 {
+			stretch = math.Sinh(r) / r
+		}
+		linalg.AddTo(node, stretch-1, node)
+		cell := math.Cosh(r) / stretch * math.Pow(stretch*spacing/math.Sqrt(2*math.Pi), float64(d))
+		rule.Weights[j] = cell * math.Exp(-linalg.Dot(node, node)/2)
+	}
+	return Rule{rule.Nodes.Times(Mirror(d).Matrix()), rule.Weights}
+}
+
+// Mirror returns a slanted reflection. A lattice that is not aligned with a sharp bend
+// meets it at every phase, so that its errors there mostly cancel.
+func Mirror(d int) linalg.Square {
+	normal := make([]float64, d)
+	for i := range normal {
+		normal[i] = math.Pow(0.5437, float64(i*(i+1)/2)) // any ratios will do that are far from simple fractions
+	}
+	return linalg.Scalar(d, 1).Full().AddOuter(-2/linalg.Dot(normal, normal), normal, normal)
+}
+
 // Antithetic returns pairs of random nodes ±x, at least 2d of them, adjusted to have
 // the identity as their covariance. The rule is exact for cubics.
 func Antithetic(d, pairs int) Rule {

@@ -29,6 +29,14 @@ func TestRulesAreExactForCubics(t *testing.T) {
 	}
 }
 
+func TestFlaredLatticeCopesWithLongTails(t *testing.T) {
+	for d := 1; d <= MaxLatticeDim; d++ {
+		rule := Flared(d, 0.4, 8)
+		got := mean(rule.Nodes, rule.Weights, func(x []float64) float64 { return math.Exp(x[0]*x[0]/2) / math.Cosh(x[0]) })
+		expect.Value(t, "integral of sech", got, math.Sqrt(math.Pi/2), 1e-5)
+	}
+}
+
 func TestLatticeCopesWithABend(t *testing.T) {
 	rule := Lattice(2, 0.05, 8)
 	got := mean(rule.Nodes, rule.Weights, func(x []float64) float64 { return math.Erf(10 * (x[0] - x[1] + 1)) })
