@@ -6,10 +6,10 @@ import (
 	"unicode/utf8"
 )
 
-// isFormula reports whether a spreadsheet might evaluate a cell with this text.
+// isFormula reports whether a spreadsheet might act on a cell with this text.
 func isFormula(text []byte) bool {
 	text = bytes.TrimLeft(text, " ")
-	return len(text) > 0 && strings.IndexByte("=+-@\t\r", text[0]) >= 0
+	return len(text) > 0 && strings.IndexByte("=+-@\t\r", text[0]) >= 0 || bytes.HasPrefix(text, []byte("sep="))
 }
 
 // appendCell appends a carried cell. An apostrophe keeps it from being a formula,

@@ -79,7 +79,7 @@ func (r sampleRow) tally(profiles []profile) (figures, words int) {
 		case p.numbers() == 0 || p.numbers() < p.kinds[word]:
 		case c.kind >= dressed, c.kind == word && isMistyped(c.text):
 			figures++
-		case c.kind == word:
+		case c.kind == word, c.kind == missing && c.quoted && p.quoted == 0:
 			words++
 		}
 	}
@@ -128,7 +128,7 @@ func (r sampleRow) isNumberedHeader(below sample) bool {
 	}
 	quoted := true
 	for j, c := range r.cells {
-		quoted = quoted && (c.kind < dressed || c.quoted && profiles[j].quoted < profiles[j].numbers() && !bytes.ContainsRune(c.text, ','))
+		quoted = quoted && (c.kind < dressed || c.quoted && profiles[j].quoted < profiles[j].numbers() && (!bytes.ContainsRune(c.text, ',') || profiles[j].quoted == 0 && !profiles[j].whole()))
 	}
 	return quoted && r.hasNumber() || r.countsUp(profiles)
 }
