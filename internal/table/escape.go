@@ -24,7 +24,7 @@ func appendCell(dst, text []byte) []byte {
 // appendName appends a name so that nameOf returns it, and so that it cannot be taken
 // for data, or its spaces for separators.
 func appendName(dst []byte, name string) []byte {
-	text := []byte(strings.ToValidUTF8(name, "\uFFFD"))
+	text := []byte(validName(name))
 	plain := name == "" || kindOf(text) == word && !isMistyped(text) && !strings.ContainsAny(name, " =\uFEFF")
 	return appendText(dst, text, isFormula(bytes.TrimLeft(text, "'")), !plain)
 }
@@ -48,4 +48,9 @@ func appendText(dst, text []byte, apostrophe, quote bool) []byte {
 		}
 	}
 	return append(dst, '"')
+}
+
+// validName replaces stray bytes, and the NULs that would make a header look like UTF-16.
+func validName(name string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(name, "\uFFFD"), "\x00", "\uFFFD")
 }

@@ -36,6 +36,7 @@ func checkFile(t *testing.T, file string, size int64) []float64 {
 
 func FuzzCSV(f *testing.F) {
 	for _, seed := range []string{
+		"A,00\x000\n0,\n",
 		"x,y\n1,2\n3,NA\n", "sep=;\r\nTitle\r\n;a;b\r\n0;1,5;2\r\n1;3;4", "# x y\n 1  2\n3\t4\n",
 		"\"a\" \"b\"\n\"1\" 2 3\n", "tag,x,\n\"=a\n\"\"\",1e5,\n#b,-2,\n", "\uFEFF0,1\n[m],[s]\n.5,1.5\n",
 	} {

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"slices"
-	"strings"
 )
 
 // findHeader divides a sample into the names, if any, and the rows. What lies above the
@@ -202,5 +201,5 @@ func nameOf(c cell) string {
 	if len(name) > 0 && name[0] == '\'' && isFormula(bytes.TrimLeft(name, "'")) {
 		name = name[1:] // added by appendName
 	}
-	return strings.ToValidUTF8(string(name), "\uFFFD")
+	return validName(string(name))
 }
