@@ -127,7 +127,7 @@ func (r sampleRow) isNumberedHeader(below sample) bool {
 	}
 	quoted := true
 	for j, c := range r.cells {
-		quoted = quoted && (c.kind < dressed || c.quoted && profiles[j].quoted < profiles[j].numbers() && (!bytes.ContainsRune(c.text, ',') || profiles[j].quoted == 0 && !profiles[j].whole()))
+		quoted = quoted && (c.kind < dressed || c.quoted && profiles[j].quoted < max(1, profiles[j].numbers()) && (!bytes.ContainsRune(c.text, ',') || profiles[j].quoted == 0 && !profiles[j].whole()))
 	}
 	return quoted && r.hasNumber() || r.countsUp(profiles)
 }
