@@ -123,7 +123,9 @@ func (r sampleRow) isNumberedHeader(below sample) bool {
 	}
 	profiles := below.profiles(len(r.cells))
 	if p := profiles[0]; r.cells[0].kind == empty && (p.whole() || p.content() == labels && p.kinds[empty] == 0 || p.ascends()) {
-		return p.ascends() || r.countsUp(profiles) || p.content() == labels && r.allIntegers() // above an unnamed index
+		if p.ascends() || p.content() == labels && r.allIntegers() {
+			return true // it is above an unnamed index
+		}
 	}
 	quoted := true
 	for j, c := range r.cells {
