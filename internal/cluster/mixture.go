@@ -1,0 +1,129 @@
+// Package cluster fits plain Gaussian mixtures by expectation–maximisation, and changes
+// their size by splitting and merging components. It finds the structure of a target,
+// from which a bridge then starts.
+//
+// Losses are totals over the rows, in nats. Nothing here draws rows at random, so a
+// result depends on the weighted set of rows and not on how it is listed.
+package cluster
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/rowset"
+	"github.com/sbridge/sbridge/linalg"
+)
+
+// A Cluster is a Gaussian, estimated from its share of the rows.
+type Cluster struct {
+	Sums                  forms.Sums
+	Mean                  []float64
+	Covariance, Precision linalg.Square
+
+	logDet  float64 // of the covariance
+	penalty float64 // what the prior adds to the loss
+}
+
+// A Mixture is some clusters and the prior that they share. It is never changed in place.
+type Mixture struct {
+	Layout   forms.Layout
+	Clusters []Cluster
+	Loss     float64 // as of the last pass, with the prior's penalties
+
+	prior Prior
+}
+
+// Single returns the mixture of one cluster for the rows.
+func Single(rows rowset.Set, layout forms.Layout, variances []float64) Mixture {
+	return Of([]rowset.Set{rows}, layout, variances)
+}
+
+// Of returns the mixture with a cluster for each group of rows that is not empty.
+// variances are those of the coordinates over all rows, and set the floor.
+func Of(groups []rowset.Set, layout forms.Layout, variances []float64) Mixture {
+	var sums []forms.Sums
+	mass, within := 0.0, linalg.Scalar(layout.Dim, 0)
+	for _, rows := range groups {
+		if rows.Mass > negligible {
+			sums = append(sums, rows.Moments(layout.Kind))
+			_, scatter := sums[len(sums)-1].Spread()
+			mass, within = mass+rows.Mass, within.Add(rows.Mass, scatter)
+		}
+	}
+	m := Mixture{Layout: layout, prior: NewPrior(layout, variances, mass)}
+	m.prior.setTypical(within.Add(1, m.prior.Ridge).Scale(1 / mass))
+	return m.withSums(sums)
+}
+
+// negligible is the mass, in rows, below which a cluster is dropped.
+const negligible = 1e-3
+
+// withSums returns the mixture whose clusters are estimated from the sums: the M step.
+func (m Mixture) withSums(sums []forms.Sums) Mixture {
+	m.Clusters = make([]Cluster, len(sums))
+	m.Layout.Each(len(sums), func(k int) {
+		if sums[k].Mass > negligible {
+			m.Clusters[k] = m.prior.estimate(sums[k])
+		}
+	})
+	m.Clusters = slices.DeleteFunc(m.Clusters, func(c Cluster) bool { return c.Mean == nil })
+	return m
+}
+
+// Form returns the logarithm of cluster k's weighted density.
+func (m Mixture) Form(k int) forms.Quadratic {
+	c := m.Clusters[k]
+	return forms.About(c.Mean, c.Precision.Scale(-1), math.Log(c.Sums.Mass/m.Mass())+forms.LogPeak(m.Layout.Dim, c.logDet))
+}
+
+// Forms returns the coefficients of every Form.
+func (m Mixture) Forms() linalg.Matrix { return m.Layout.Table(len(m.Clusters), m.Form) }
+
+// Mass returns the number of rows that the clusters share.
+func (m Mixture) Mass() (mass float64) {
+	for k := range m.Clusters {
+		mass += m.Clusters[k].Sums.Mass
+	}
+	return mass
+}
+
+// Price returns the fall in loss that justifies one more cluster. Its parameters alone
+// would buy half their number by chance, and lose as much again on new rows.
+func (m Mixture) Price() float64 { return float64(m.Layout.Size()) + math.Log1p(m.Mass())/2 }
+
+// sweep returns the mixture that the softmax of some forms makes of the rows, and minus their log-sum.
+func (m Mixture) sweep(rows rowset.Set, coef linalg.Matrix) Mixture {
+	sweep, sums := rows.Sweep(m.Layout, coef, false), make([]forms.Sums, coef.Rows)
+	for k := range sums {
+		sums[k] = m.Layout.UnpackSums(sweep.Sums.Row(k))
+	}
+	m = m.withSums(sums)
+	m.Loss = -sweep.LogSum
+	return m
+}
+
+// step makes one step of EM. The Loss of the result is that of m, which it does not exceed.
+func (m Mixture) step(rows rowset.Set) Mixture {
+	next := m.sweep(rows, m.Forms())
+	for k := range m.Clusters {
+		next.Loss += m.Clusters[k].penalty
+	}
+	return next
+}
+
+// Refine runs EM, and learns the prior's typical covariance, until a step gains a small
+// part of the sampling error.
+func (m Mixture) Refine(ctx context.Context, rows rowset.Set) Mixture {
+	m.prior = m.prior.forMass(rows.Mass)
+	tolerance := max(0.05*float64(len(m.Clusters)*m.Layout.Size()), 1e-4*rows.Mass)
+	for step, last := 0, math.Inf(1); step < 30 && ctx.Err() == nil; step++ {
+		m.prior.learn(m.Clusters)
+		if m = m.step(rows); !(last-m.Loss > tolerance) {
+			break
+		}
+		last = m.Loss
+	}
+	return m
+}

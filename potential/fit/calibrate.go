@@ -1,0 +1,107 @@
+package fit
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/framing"
+	"github.com/sbridge/sbridge/internal/rowset"
+	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential"
+)
+
+// A scored is the score of a held-out row, and the row's weight.
+type scored struct{ score, weight float64 }
+
+// calibrate records the held-out loss of the chosen candidate and, if its size was chosen
+// and it has a law of its own, the quantiles of its held-out scores.
+func (f *fitter) calibrate(c *candidate) error {
+	record := f.result.Model.Fit
+	if f.From != nil {
+		if loss := c.loss + f.couplingOffset(c.process); linalg.Finite(loss) {
+			record.HeldOutLoss = &loss
+		}
+		return nil
+	}
+	var all []scored
+	sum, mass := 0.0, 0.0
+	for i := range c.folds {
+		held, scores, err := c.scores(i)
+		if err != nil {
+			return err
+		}
+		for at, score := range scores {
+			all = append(all, scored{score, held.Weight(at)})
+			sum, mass = sum+held.Weight(at)*score, mass+held.Weight(at)
+		}
+	}
+	record.HeldOutLoss = new(-sum / mass)
+	if f.Components == 0 {
+		record.HeldOut = quantiles(all, mass)
+	}
+	return nil
+}
+
+// scores returns rows that fold i held out, and their scores in the data's units.
+func (c *candidate) scores(i int) (held rowset.Set, scores []float64, err error) {
+	fold, m := c.folds[i], c.mixtures[i]
+	raw := divide(c.target.raw, fold.from)
+	if held = raw.held; c.plain {
+		scores = fold.target.held.LogSums(m.Layout, m.Forms())
+	} else {
+		model, err := c.newModel(c.process, m.Layout, c.thetas[i], c.meanTilt(c.process))
+		if err != nil {
+			return held, nil, err
+		}
+		held = held.AtMost(wantedHeld, 0) // each score is an integral
+		if scores, err = overRows(held, func(rows []float64) ([]float64, error) { return inCoordinates(model, rows) }); err != nil {
+			return held, nil, err
+		}
+	}
+	// Principal components fit their own rows better than new ones, so they are cross-fitted too.
+	frame := c.frame
+	if c.PCA > 0 {
+		if refitted, err := framing.Choose([]framing.Survey{c.target.survey.Of(raw.train)}, c.framing); err == nil {
+			frame = refitted
+		}
+	}
+	jacobians, err := overRows(held, frame.LogJacobians)
+	if err != nil {
+		return held, nil, err
+	}
+	return held, linalg.Add(scores, 1, jacobians), nil
+}
+
+// inCoordinates returns the log-densities that a model gives to the coordinates of some rows.
+func inCoordinates(model *potential.Model, rows []float64) ([]float64, error) {
+	values, err := model.Frame().LogJacobians(rows)
+	if err != nil {
+		return nil, err
+	}
+	scores := make([]potential.Score, len(values))
+	err = model.Score(scores, rows)
+	for i, s := range scores {
+		values[i] = s.LogDensity - values[i]
+	}
+	return values, err
+}
+
+// quantiles keeps a few dozen of the scores, more densely towards the low end. A new row
+// falls below the i-th lowest of n with probability i/(n + 1).
+func quantiles(all []scored, mass float64) *potential.Quantiles {
+	slices.SortFunc(all, func(a, b scored) int { return cmp.Compare(a.score, b.score) })
+	q, total := new(potential.Quantiles), mass*(1+1/float64(len(all)))
+	below, next := 0.0, 0.0
+	for i, s := range all {
+		below += s.weight
+		if p := below / total; p > 0 && (p >= next || i == len(all)-1) {
+			q.Probabilities, q.Scores = append(q.Probabilities, p), append(q.Scores, s.score)
+			next = p + math.Min(0.25*p, 0.025)
+		}
+	}
+	if q.Validate() != nil {
+		return nil
+	}
+	return q
+}

@@ -1,0 +1,168 @@
+package fit
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/cluster"
+	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/kernel"
+	"github.com/sbridge/sbridge/internal/parallel"
+	"github.com/sbridge/sbridge/internal/rowset"
+	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/ou"
+)
+
+const (
+	heldShare    = 0.2  // of the rows, in each fold
+	wantedHeld   = 2000 // rows held out over all folds, if the table has so many
+	leastForFold = 10   // different rows, below which nothing is held out
+)
+
+// A division parts one side's sample into rows to train on and rows held out.
+type division struct{ train, held rowset.Set }
+
+func divide(rows rowset.Set, from float64) division {
+	if rows.Table.Rows == 0 {
+		return division{}
+	}
+	return division{rows.Arc(from+heldShare, 1-heldShare), rows.Arc(from, heldShare)}
+}
+
+// A fold divides both sides. The held-out rows of different folds are disjoint.
+type fold struct {
+	from           float64 // where its held-out arc starts
+	target, source division
+}
+
+// A jury holds the folds on which mixtures are compared.
+type jury struct {
+	*fitter
+	process ou.Process
+	plain   bool // the start is forgotten, so a mixture is judged as it stands
+	folds   []fold
+	weights [2][]float64 // of the held-out rows of the target and of the source, fold after fold
+}
+
+func (f *fitter) newJury(process ou.Process) *jury {
+	j := &jury{fitter: f, process: process, plain: f.byTheorem() || f.forgets(process)}
+	count := min(5, int(math.Ceil(wantedHeld/(heldShare*f.target.sample.Mass))))
+	if f.Components > 0 && f.target.sample.Mass > 500 { // only the shape is in question
+		count = 1
+	}
+	var remoteness [2][]float64
+	for i := range count {
+		from := f.phase(1) + heldShare*float64(i)
+		fold := fold{from, divide(f.target.sample, from), divide(f.source.sample, from)}
+		j.folds = append(j.folds, fold)
+		for s, d := range []division{fold.target, fold.source} {
+			for i := range d.held.Len() {
+				j.weights[s] = append(j.weights[s], d.held.Weight(i))
+			}
+			remoteness[s] = append(remoteness[s], d.remoteness()...)
+		}
+	}
+	for s, weights := range j.weights {
+		// A stray row or two would decide every comparison, by how badly each model misses them.
+		for i := 0; i < 2 && len(weights) > 20; i++ {
+			if at := slices.Index(remoteness[s], slices.Max(remoteness[s])); remoteness[s][at] > 100+10*float64(f.frame.Dim()) {
+				weights[at], remoteness[s][at] = 0, 0
+			}
+		}
+		j.weights[s] = linalg.Scale(1/kernel.Sum(weights), weights)
+	}
+	return j
+}
+
+// remoteness returns the squared distance of each held-out row from the others, in their standard deviations.
+func (d division) remoteness() []float64 {
+	if d.held.Len() == 0 {
+		return nil
+	}
+	mean, spread := d.train.Moments(forms.Diagonal).Spread()
+	for i, v := range spread.Data {
+		spread.Data[i] = 2 / max(v, 1e-280)
+	}
+	layout := forms.LayoutOf(spread)
+	return d.held.LogSums(layout, layout.Table(1, func(int) forms.Quadratic { return forms.About(mean, spread, 0) }))
+}
+
+// A candidate is a mixture for each fold, and how they did on the rows held out.
+type candidate struct {
+	*jury
+	mixtures []cluster.Mixture
+	thetas   []linalg.Matrix // their potentials, unless the jury is plain
+	losses   [2][]float64    // in the order of jury.weights
+	loss     float64
+}
+
+// judge scores a mixture for each fold, trained on at most the given number of its rows.
+func (j *jury) judge(mixtures []cluster.Mixture, rows int) *candidate {
+	c := &candidate{jury: j, mixtures: mixtures, thetas: make([]linalg.Matrix, len(mixtures))}
+	losses := make([][2][]float64, len(mixtures))
+	parallel.For(len(mixtures), func(i int) {
+		m, fold := mixtures[i], j.folds[i]
+		coef := m.Forms()
+		if !j.plain {
+			p := j.newProblem(m.Layout, j.process, fold.source.train.AtMost(rows, 0), fold.target.train.AtMost(rows, 0))
+			c.thetas[i] = j.solve(p, m)
+			if coef = c.thetas[i]; !p.set(coef) {
+				return
+			}
+			if j.From != nil {
+				losses[i][1] = tilts(fold.source.held, j.process).LogSums(m.Layout, p.startForms())
+			} else { // the nodes have no sampling error, so their mean goes into v
+				coef = coef.Clone()
+				shift := weightedMean(p.tilts, p.tilts.LogSums(m.Layout, p.startForms()))
+				for k := range coef.Rows {
+					coef.Row(k)[0] -= shift
+				}
+			}
+		}
+		losses[i][0] = linalg.Scale(-1, fold.target.held.LogSums(m.Layout, coef))
+	})
+	for s, weights := range j.weights {
+		for _, fold := range losses {
+			c.losses[s] = append(c.losses[s], fold[s]...)
+		}
+		if len(c.losses[s]) == len(weights) {
+			c.loss += linalg.Dot(weights, c.losses[s])
+		} else {
+			c.loss = math.Inf(1)
+		}
+	}
+	j.report("searching", len(mixtures[0].Clusters), c.loss)
+	return c
+}
+
+// beats reports whether c's loss is lower than the other's by more than the given number of standard errors.
+func (c *candidate) beats(other *candidate, margin float64) bool {
+	if other == nil || !linalg.Finite(other.loss) || !linalg.Finite(c.loss) {
+		return other == nil || linalg.Finite(c.loss)
+	}
+	variance := 0.0
+	for s, weights := range c.weights {
+		gaps := linalg.Add(c.losses[s], -1, other.losses[s])
+		mean := linalg.Dot(weights, gaps)
+		for i, w := range weights {
+			variance += w * w * (gaps[i] - mean) * (gaps[i] - mean)
+		}
+	}
+	return c.loss < other.loss-margin*math.Sqrt(variance)
+}
+
+// structure refits the folds' mixtures on the whole sample, and keeps the best.
+func (c *candidate) structure() structure {
+	all := make([]structure, len(c.mixtures))
+	parallel.For(len(all), func(i int) {
+		all[i] = structure{c.mixtures[i].Refine(c.ctx, c.target.sample), c.thetas[i], c}
+	})
+	merit := func(s structure) float64 {
+		if c.Components > 0 && len(s.clusters.Clusters) != c.Components {
+			return math.MaxFloat64
+		}
+		return s.clusters.Loss + s.clusters.Price()*float64(len(s.clusters.Clusters))
+	}
+	return slices.MinFunc(all, func(a, b structure) int { return cmp.Compare(merit(a), merit(b)) })
+}
