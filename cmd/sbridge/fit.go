@@ -1,0 +1,182 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit"
+	"github.com/sbridge/sbridge/potential/modelfile"
+)
+
+var fitCommand = command{
+	name:    "fit",
+	usage:   "TARGET [-from SOURCE] -o MODEL [flags]",
+	summary: "learn a model of one table, or a bridge between two",
+	about: `
+With one table, paths start at N(0, I) and end like its rows. With -from they start like
+the rows of SOURCE, which need not pair with those of TARGET. The base process is
+dX = b(m − X)dt + Σ^½ dW up to the time T, in the scaled coordinates. -columns, -ignore,
+-weights and -skip-incomplete apply to every table.`,
+	examples: []string{"data.csv -o model.json", "after.csv -from before.csv -o bridge.json", "day4.npy -from day2.npy -via day3.npy -at 0.5 -o cells.json"},
+	run:      runFit,
+}
+
+// A fitRequest is the command line of a fit.
+type fitRequest struct {
+	target, from, via, init, sigma, out string
+	reading                             table.Options
+	options                             fit.Options
+}
+
+var covarianceNames = []string{fit.Diagonal: "diag", fit.Full: "full"}
+
+func parseFit(c *call) (*fitRequest, error) {
+	var (
+		o         = &c.options
+		out       = c.text("o", "write the model to `MODEL`")
+		from      = c.file("from", "start the paths like the rows of the table `SOURCE`")
+		k         = c.integer("k", 0, 1, fit.MaxComponents, "use `N` components (default: chosen on held-out rows)")
+		cov       = choice[fit.Covariance](o, "cov", covarianceNames, "give them covariances of the kind `C`: diag or full (default: chosen)")
+		scale     = choice[fit.Scaling](o, "scale", []string{"columns", "uniform", "none"}, "scale the data in the way `S`: columns, uniform or none (default columns)")
+		pca       = c.integer("pca", 0, 1, fit.MaxColumns, "model only the first `N` principal components")
+		b         = c.number("b", 0, anyNumber, "pull towards m at the rate `B` (default 1, or 0 with -from)")
+		m         = declare(o, "m", nil, "pull towards the level `M`: one number, or a list with commas (default 0)", listOf(anyNumber.parse))
+		eps       = c.number("eps", 0, positive, "set Σ to `E` times I (default: from the data, or 0.1 with -from)")
+		sigma     = c.file("sigma", "read Σ from `FILE`: a matrix, or one row with its diagonal")
+		horizon   = c.number("T", 0, positive, "end at the `TIME` (default: from the data, or 1 with -from)")
+		via       = c.file("via", "choose -eps and -b so that the bridge passes through `TABLE`")
+		at        = c.number("at", 0, openFraction, "place the table of -via at the fraction `F` of the way")
+		objective = choice[fit.Objective](o, "objective", []string{"", "likelihood", "stationary", "coupling"}, "minimise `O`: likelihood, stationary or coupling (default likelihood, or coupling with -from)")
+		optimizer = choice[fit.Optimizer](o, "optimizer", []string{"lbfgs", "nelder-mead"}, "finish with the method `M`: lbfgs or nelder-mead (default lbfgs)")
+		initial   = c.file("init", "start from the components of an earlier `MODEL`")
+		weights   = c.text("weights", "count each row as often as its `COLUMN` says")
+		reading   = c.tableFlags(leaveOutIncomplete)
+		seed      = c.seed()
+	)
+	c.jsonFlag()
+	c.require("o", "to name the model file")
+	c.conflict("eps", "sigma", "each sets the noise")
+	c.needs("via", "from")
+	c.needs("at", "via")
+	c.rule(func() bool { return *via != "" && *at == 0 }, "-via needs -at, to say when the bridge passes through it")
+	c.rule(func() bool { return *via != "" && c.given["b"] && (*eps > 0 || *sigma != "") }, "-via has nothing left to choose when -b and the noise are both given")
+	c.rule(func() bool { return *from != "" && (*objective == fit.Likelihood || *objective == fit.Stationary) }, "with -from, the only -objective is coupling")
+	c.rule(func() bool { return *objective == fit.Stationary && c.given["b"] && *b <= 0 }, "-objective stationary needs a positive -b")
+	c.rule(func() bool { return extension(*out) == "csv" || extension(*out) == "npy" }, "-o names the model, which is JSON and not a table")
+	c.rule(func() bool { return *out == "-" && c.given["json"] }, "-json and -o - would both write to standard output")
+	files, err := c.parse("TARGET")
+	if err != nil {
+		return nil, err
+	}
+	if reading.Weights = *weights; !c.given["b"] {
+		b = nil
+	}
+	return &fitRequest{
+		target: files[0], from: *from, via: *via, init: *initial, sigma: *sigma, out: *out, reading: *reading,
+		options: fit.Options{
+			At: *at, Components: *k, Covariance: *cov, Scaling: *scale, PCA: *pca,
+			B: b, M: *m, Eps: *eps, T: *horizon, Objective: *objective, Optimizer: *optimizer, Seed: *seed,
+		},
+	}, nil
+}
+
+func runFit(c *call) error {
+	request, err := parseFit(c)
+	if err != nil {
+		return err
+	}
+	out, err := c.create(request.out)
+	if err != nil {
+		return err
+	}
+	defer holdTables()()
+	target, source, err := request.read(c)
+	if err != nil {
+		return err
+	}
+	request.options.Progress = c.fitProgress
+	result, err := fit.Learn(c.ctx, *target.forFit(), request.options)
+	if err != nil {
+		return err
+	}
+	model := result.Model
+	if model.Shape = target.Shape; model.Columns == nil && source != nil {
+		model.Columns = source.Names
+	}
+	if err := modelfile.Write(out, model); err != nil {
+		return err
+	}
+	if err := out.Commit(); err != nil {
+		return err
+	}
+	report := newFitReport(result, target, source, request.via != "")
+	report.warn(c)
+	if request.out == "-" {
+		return nil
+	}
+	return c.report(report, report.text())
+}
+
+func (c *call) fitProgress(p fit.Progress) {
+	c.progress("%s: %s, loss %.4f", p.Stage, counted(p.Components, "component"), p.Loss)
+}
+
+// read reads the files of a request into its options. source is nil without -from.
+func (r *fitRequest) read(c *call) (target, source *wholeTable, err error) {
+	reading := r.reading
+	if r.init != "" {
+		if r.options.Init, err = c.loadModel(r.init); err != nil {
+			return nil, nil, err
+		}
+		reading = likeModel(reading, r.options.Init)
+	}
+	if target, err = c.readTable(r.target, reading); err != nil {
+		return nil, nil, err
+	}
+	reading = likeTable(reading, target)
+	if r.from != "" {
+		if source, err = c.readTable(r.from, reading); err != nil {
+			return nil, nil, err
+		}
+		if r.options.From = source.forFit(); reading.Names == nil {
+			reading.Names = source.Names
+		}
+	}
+	if r.via != "" {
+		via, err := c.readTable(r.via, reading)
+		if err != nil {
+			return nil, nil, err
+		}
+		r.options.Via = via.forFit()
+	}
+	if r.sigma != "" {
+		r.options.Sigma, err = c.readSigma(r.sigma, target.Names)
+	}
+	return target, source, err
+}
+
+func (t *wholeTable) forFit() *fit.Table {
+	return &fit.Table{Rows: t.Values, Width: t.Width, Weights: t.Weights, Columns: t.Names}
+}
+
+// readSigma reads a matrix or a diagonal. If it names columns of the data, they must be in order.
+func (c *call) readSigma(path string, columns []string) (sigma linalg.Square, err error) {
+	t, err := c.readTable(path, table.Options{})
+	if err != nil {
+		return sigma, err
+	}
+	for j, name := range t.Names {
+		if k := slices.Index(columns, name); k >= 0 && k != j {
+			return sigma, fmt.Errorf("%s: %.40q is in place %d, and in place %d of the data; put Σ in the data's order", t.Name, name, j+1, k+1)
+		}
+	}
+	switch {
+	case t.Rows == 1 || t.Width == 1:
+		return linalg.Diagonal(t.Values), nil
+	case t.Rows == t.Width:
+		return linalg.Square{N: t.Width, Data: t.Values}, nil
+	}
+	return sigma, fmt.Errorf("%s: has %d rows of %d; Σ is a square matrix, or one row with its diagonal", t.Name, t.Rows, t.Width)
+}

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/ou"
+	"github.com/sbridge/sbridge/potential/fit"
+)
+
+// A fitReport is what a user is told of a fit.
+type fitReport struct {
+	Target      tableReport   `json:"target"`
+	Source      *tableReport  `json:"source,omitempty"`
+	Columns     []string      `json:"columns,omitempty"`
+	Width       int           `json:"width"`
+	Dimensions  int           `json:"dimensions"`
+	Components  int           `json:"components"`
+	Covariance  string        `json:"covariance"`
+	Process     processReport `json:"process"`
+	Objective   string        `json:"objective"`
+	Loss        *float64      `json:"loss"`
+	HeldOutLoss *float64      `json:"held_out_loss,omitempty"`
+	Iterations  int           `json:"iterations"`
+	Converged   bool          `json:"converged"`
+	Stop        string        `json:"stop"`
+	Noise       []float64     `json:"noise,omitempty"`
+	ViaDistance *float64      `json:"via_distance,omitempty"`
+	Notes       []string      `json:"notes"`
+
+	fitNotes []string // those of Notes that reading the tables has not already shown
+}
+
+type tableReport struct {
+	File    string  `json:"file"`
+	Rows    int     `json:"rows"`
+	Skipped int64   `json:"skipped"`
+	Wild    []int64 `json:"wild_lines"`
+
+	unit string // what Wild counts
+}
+
+type processReport struct {
+	B   float64   `json:"b"`
+	M   []float64 `json:"m"`
+	Eps float64   `json:"eps,omitempty"` // if Σ is a multiple of I
+	T   float64   `json:"T"`
+}
+
+func newFitReport(result *fit.Result, target, source *wholeTable, via bool) *fitReport {
+	model := result.Model
+	bridge, record := model.Bridge(), model.Fit
+	r := &fitReport{
+		Target: newTableReport(target, record.Rows, result.Wild), Columns: model.Columns, Width: model.Width(),
+		Dimensions: bridge.Dim(), Components: len(bridge.Mixture()), Covariance: covarianceNames[fit.Full],
+		Process: newProcessReport(bridge.Process()), Objective: record.Objective, Loss: finiteOrNull(record.Loss),
+		Iterations: record.Iterations, Converged: record.Converged, Stop: record.Stop, Noise: result.Noise,
+		Notes: append([]string{}, target.Notes...), fitNotes: result.Notes,
+	}
+	if bridge.Mixture().IsDiagonal() {
+		r.Covariance = covarianceNames[fit.Diagonal]
+	}
+	if record.HeldOutLoss != nil {
+		r.HeldOutLoss = finiteOrNull(*record.HeldOutLoss)
+	}
+	if source != nil {
+		r.Source, r.Notes = new(newTableReport(source, record.SourceRows, result.WildSource)), append(r.Notes, source.Notes...)
+	}
+	if via {
+		r.ViaDistance = finiteOrNull(result.ViaDistance)
+	}
+	r.Notes = append(r.Notes, result.Notes...)
+	return r
+}
+
+func newTableReport(t *wholeTable, used int, wild []int) tableReport {
+	r := tableReport{File: t.Name, Rows: used, Skipped: t.Skipped, Wild: make([]int64, len(wild)), unit: "line"}
+	if t.Format == table.NPY {
+		r.unit = "row"
+	}
+	for i, row := range wild {
+		r.Wild[i] = t.Line(row)
+	}
+	return r
+}
+
+func newProcessReport(p ou.Process) processReport {
+	r := processReport{B: p.B, M: p.M, T: p.T}
+	if p.Sigma.IsDiagonal() && allEqual(p.Sigma.Data) {
+		r.Eps = p.Sigma.Data[0]
+	}
+	return r
+}
+
+func allEqual(x []float64) bool { return slices.Min(x) == slices.Max(x) }
+
+// warn writes to standard error what must be seen even if the report is not.
+func (r *fitReport) warn(c *call) {
+	for _, note := range r.fitNotes {
+		c.note("%s", note)
+	}
+	if !r.Converged {
+		c.warn("the fit did not converge (%s). The model is saved, but may be poor: check it before use", r.Stop)
+	}
+}
+
+func (r *fitReport) text() string {
+	var l lines
+	r.Target.addTo(&l, "target")
+	if r.Source != nil {
+		r.Source.addTo(&l, "source")
+	}
+	columns := fmt.Sprint(r.Width)
+	if r.Columns != nil {
+		columns += " (" + someOf("%.40q", r.Columns) + ")"
+	}
+	if r.Dimensions < r.Width {
+		columns += ", modelled in " + counted(r.Dimensions, "dimension")
+	}
+	l.add("columns", "%s", columns)
+	l.add("components", "%d, with %s covariance", r.Components, r.Covariance)
+	l.add("process", "%s", r.Process.text())
+	if r.Loss != nil {
+		l.add("loss", "%.4f nats a row (%s)", *r.Loss, r.Objective)
+	}
+	if r.HeldOutLoss != nil {
+		l.add("held-out loss", "%.4f", *r.HeldOutLoss)
+	}
+	outcome := "converged"
+	if !r.Converged {
+		outcome = "NOT converged"
+	}
+	l.add("stopped", "%s after %s: %s", outcome, counted(r.Iterations, "iteration"), r.Stop)
+	if r.Noise != nil {
+		l.add("noise of a draw", "%s (standard deviation in each column)", someOf("%.3g", r.Noise))
+	}
+	if r.ViaDistance != nil {
+		l.add("distance to -via", "%.4g (energy distance, in the scaled coordinates)", *r.ViaDistance)
+	}
+	return l.format("")
+}
+
+func (t tableReport) addTo(l *lines, label string) {
+	l.add(label, "%s, %s", t.File, counted(t.Rows, "row"))
+	if t.Skipped > 0 {
+		l.add("", "left out %s", counted(t.Skipped, "incomplete row"))
+	}
+	if len(t.Wild) > 0 {
+		l.add("", "left out %s, far from all others: %s", counted(len(t.Wild), "wild row"), someOf(t.unit+" %d", t.Wild))
+	}
+}
+
+func (p processReport) text() string {
+	level, noise := fmt.Sprintf("%.4g", p.M[0]), fmt.Sprintf("eps = %.4g", p.Eps)
+	if !allEqual(p.M) {
+		level = "(" + someOf("%.4g", p.M) + ")"
+	}
+	if p.Eps == 0 {
+		noise = "Σ as in the model file"
+	}
+	return fmt.Sprintf("b = %.4g, m = %s, %s, T = %.4g", p.B, level, noise, p.T)
+}

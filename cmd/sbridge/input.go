@@ -1,0 +1,159 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/modelfile"
+)
+
+// nameOf names an input for a message.
+func nameOf(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
+}
+
+// open opens an input until the call ends. The size is 0 unless it is a regular file.
+func (c *call) open(path string) (src io.Reader, size int64, err error) {
+	if src = c.stdin; path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, 0, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+		}
+		c.mutex.Lock()
+		src, c.opened = file, append(c.opened, file)
+		c.mutex.Unlock()
+	}
+	if file, ok := src.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.IsDir() {
+			return nil, 0, fmt.Errorf("cannot read %s: it is a directory", nameOf(path))
+		} else if err == nil && info.Mode().IsRegular() {
+			size = info.Size()
+		}
+	}
+	return src, size, nil
+}
+
+// loadModel reads a model file.
+func (c *call) loadModel(path string) (*potential.Model, error) {
+	src, _, err := c.open(path)
+	if err != nil {
+		return nil, err
+	}
+	model, err := modelfile.Read(src)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", nameOf(path), err)
+	}
+	return model, nil
+}
+
+// needLaw returns an error for a model with a sampled start, which ends with what to do instead.
+func needLaw(model *potential.Model, path, instead string) error {
+	if model.Source() == potential.NormalStart {
+		return nil
+	}
+	return fmt.Errorf("%s: %w; %s", nameOf(path), potential.ErrNoLaw, instead)
+}
+
+// tableFlags adds -columns, -ignore and -skip-incomplete, whose usage is given. parse
+// fills in the result.
+func (o *options) tableFlags(skipUsage string) *table.Options {
+	columns := declare(o, "columns", nil, "use only the columns `A,B`, by name or by number from 1", listOf(nonEmpty))
+	ignore := declare(o, "ignore", nil, "leave out the columns `A,B`", listOf(nonEmpty))
+	skip := o.toggle("skip-incomplete", skipUsage)
+	o.conflict("columns", "ignore", "-columns already leaves out all that it does not list")
+	chosen := new(table.Options)
+	o.rules = append(o.rules, func() error {
+		chosen.Columns, chosen.Ignore, chosen.SkipIncomplete = *columns, *ignore, *skip
+		return nil
+	})
+	return chosen
+}
+
+// Usages of -skip-incomplete: for a command that reads whole tables, and for one that streams.
+const (
+	leaveOutIncomplete = "leave out rows with a missing value"
+	blankIncomplete    = "give a row with a missing value an empty result"
+)
+
+// likeModel returns options for a table whose columns must be the model's.
+func likeModel(options table.Options, model *potential.Model) table.Options {
+	options.Names, options.Width = model.Columns, model.Width()
+	return options
+}
+
+// likeTable returns options for a table whose columns must be those of another.
+func likeTable(options table.Options, other *wholeTable) table.Options {
+	options.Names, options.Width = other.Names, other.Width
+	return options
+}
+
+// openTable reads the top of a table, and passes on the notes about its columns.
+func (c *call) openTable(path string, options table.Options) (*table.Reader, error) {
+	src, size, err := c.open(path)
+	if err != nil {
+		return nil, err
+	}
+	options.Size = size
+	reader, err := table.Open(src, nameOf(path), options)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range reader.Notes {
+		c.note("%s", note)
+	}
+	return reader, nil
+}
+
+// A wholeTable is a table in memory, with what its reader knows of it.
+type wholeTable struct {
+	*table.Reader
+	*table.Table
+	Rows int // of the Table
+}
+
+// readTable reads a whole table, and says what it leaves out.
+func (c *call) readTable(path string, options table.Options) (*wholeTable, error) {
+	reader, err := c.openTable(path, options)
+	if err != nil {
+		return nil, err
+	}
+	chosenByHand := options.Columns != nil || options.Ignore != nil || options.Weights != ""
+	if len(reader.Carried) > 0 && len(reader.Notes) == 0 && !chosenByHand {
+		c.note("%s: left out as having no match: %s", reader.Name, someOf("%.40q", reader.Carried))
+	}
+	all, err := reader.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	if all.Skipped > 0 {
+		c.note("%s: left out %s", reader.Name, counted(all.Skipped, "incomplete row"))
+	}
+	return &wholeTable{reader, all, all.Rows}, nil
+}
+
+// locate gives a potential.RowError about the table its file, line and column. It
+// returns any other error as it is.
+func (t *wholeTable) locate(err error) error {
+	if fault, ok := errors.AsType[*potential.RowError](err); ok {
+		return rowError(t.Reader, t.Line(fault.Row), fault)
+	}
+	return err
+}
+
+func rowError(reader *table.Reader, line int64, fault *potential.RowError) error {
+	where := reader.Where(line)
+	if j := fault.Column; j >= 0 && reader.Names != nil {
+		where += fmt.Sprintf(", column %.40q", reader.Names[j])
+	} else if j >= 0 {
+		where += fmt.Sprintf(", column %d of those in use", j+1)
+	}
+	return fmt.Errorf("%s: %s", where, fault.Problem)
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/sbridge/sbridge/linalg"
+)
+
+// say writes a line to standard error.
+func (c *call) say(format string, args ...any) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.show("")
+	fmt.Fprintf(c.stderr, format+"\n", args...)
+}
+
+// note tells the user of something that was done, and warn of something that may be wrong.
+func (c *call) note(format string, args ...any) { c.say("note: "+format, args...) }
+func (c *call) warn(format string, args ...any) { c.say("warning: "+format, args...) }
+
+const progressInterval = 200 * time.Millisecond
+
+// progress shows a passing line on a terminal, a few times a second. It may be called often.
+func (c *call) progress(format string, args ...any) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if !c.nextProgress.IsZero() && time.Now().After(c.nextProgress) {
+		c.show(fmt.Sprintf(format, args...))
+		c.nextProgress = time.Now().Add(progressInterval)
+	}
+}
+
+// endProgress takes the passing line away.
+func (c *call) endProgress() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.show("")
+}
+
+// show replaces the passing line. It overwrites with spaces, which every terminal knows.
+func (c *call) show(line string) {
+	if c.shown > 0 || line != "" {
+		fmt.Fprintf(c.stderr, "\r%*s\r%s", c.shown, "", line)
+		c.shown = utf8.RuneCountInString(line)
+	}
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	if err != nil || info.Mode()&fs.ModeCharDevice == 0 {
+		return false
+	}
+	null, err := os.Stat(os.DevNull)
+	return err != nil || !os.SameFile(info, null)
+}
+
+// lines are the text of a report: labels, each with something to its right.
+type lines [][2]string
+
+func (l *lines) add(label, format string, args ...any) {
+	*l = append(*l, [2]string{label, fmt.Sprintf(format, args...)})
+}
+
+// format aligns the lines after a margin.
+func (l lines) format(margin string) string {
+	width := 0
+	for _, line := range l {
+		width = max(width, utf8.RuneCountInString(line[0]))
+	}
+	var text strings.Builder
+	for _, line := range l {
+		text.WriteString(strings.TrimRight(fmt.Sprintf("%s%-*s  %s", margin, width, line[0], line[1]), " ") + "\n")
+	}
+	return text.String()
+}
+
+// jsonFlag adds -json, for report.
+func (o *options) jsonFlag() { o.toggle("json", "write the report as JSON") }
+
+// report writes to standard output the text of a report or, under -json, its facts.
+func (c *call) report(facts any, text string) error {
+	c.endProgress()
+	if !c.given["json"] {
+		_, err := io.WriteString(c.stdout, text)
+		return err
+	}
+	encoder := json.NewEncoder(c.stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(facts)
+}
+
+// finiteOrNull returns x for a JSON report, which cannot hold an infinity or a NaN.
+func finiteOrNull(x float64) *float64 {
+	if !linalg.Finite(x) {
+		return nil
+	}
+	return &x
+}
+
+// counted returns a count with its noun, as in "1 row" and "2 rows".
+func counted[T int | int64](n T, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// someOf lists the first few items by a format, and counts the rest.
+func someOf[T any](format string, items []T) string {
+	const most = 8
+	var words []string
+	for _, item := range items[:min(most, len(items))] {
+		words = append(words, fmt.Sprintf(format, item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(words, ", "), len(items)-most)
+	}
+	return strings.Join(words, ", ")
+}

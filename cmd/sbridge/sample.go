@@ -1,0 +1,37 @@
+package main
+
+import "github.com/sbridge/sbridge/rng"
+
+var sampleCommand = command{
+	name:    "sample",
+	usage:   "MODEL -n N [flags]",
+	summary: "draw new rows like those that a model was fitted to",
+	about: `
+The draws are exact. Each row depends only on the model, the seed and its number, so
+-skip can split one draw among machines.`,
+	examples: []string{"model.json -n 1000 -o new.csv", "model.json -n 1e6 -skip 3e6 -o part4.npy"},
+	run:      runSample,
+}
+
+func runSample(c *call) error {
+	n := c.rowCount("n", 1, "draw `N` rows")
+	skip := c.rowCount("skip", 0, "leave out the first `N` rows of the draw")
+	to, seed := c.destinationFlags(), c.seed()
+	c.require("n", "to say how many rows to draw")
+	files, err := c.parse("MODEL")
+	if err != nil {
+		return err
+	}
+	model, err := c.loadModel(files[0])
+	if err != nil {
+		return err
+	}
+	if err := needLaw(model, files[0], "give them to 'sbridge transport'"); err != nil {
+		return err
+	}
+	f := flow{model: model, layout: rowLayout(model, nil, 0), compute: func(b *batch) error {
+		return model.Sample(b.results, rng.New(*seed).Skip(uint64(*skip+b.first)))
+	}}
+	f.layout.Rows = *n
+	return c.stream(f, *to)
+}

@@ -1,0 +1,64 @@
+package main
+
+import "github.com/sbridge/sbridge/internal/table"
+
+var scoreCommand = command{
+	name:    "score",
+	usage:   "MODEL ROWS [-given STARTS] [flags]",
+	summary: "say how likely each row is",
+	about: `
+The columns are log_density, in the data's units; error, an estimate of its numerical
+error; and tail, the share of rows like the fitted ones that would score lower. Only a
+fit that chose its own size knows the tail, and there is none with -given. From CSV to
+CSV, columns that the model does not use are carried through.`,
+	examples: []string{"model.json today.csv -o scores.csv", "bridge.json after.csv -given before.csv"},
+	run:      runScore,
+}
+
+func runScore(c *call) error {
+	given := c.file("given", "score each row as the end point from the same row of `STARTS`")
+	reading, to := c.tableFlags(blankIncomplete), c.destinationFlags()
+	files, err := c.parse("MODEL", "ROWS")
+	if err != nil {
+		return err
+	}
+	model, err := c.loadModel(files[0])
+	if err != nil {
+		return err
+	}
+	f, names := flow{model: model}, []string{"log_density", "error"}
+	if *given == "" {
+		err = needLaw(model, files[0], "give them with -given")
+	} else {
+		f.paired, err = c.openTable(*given, likeModel(*reading, model))
+	}
+	if err != nil {
+		return err
+	}
+	options := likeModel(*reading, model)
+	if options.Names == nil && f.paired != nil {
+		options.Names = f.paired.Names
+	}
+	if f.rows, err = c.openTable(files[1], options); err != nil {
+		return err
+	}
+	if model.HasTail() && f.paired == nil {
+		names = append(names, "tail")
+	}
+	f.layout = table.Layout{Width: len(names), Names: names}
+	f.compute = func(b *batch) (err error) {
+		if b.scores = resize(b.scores, b.n); f.paired == nil {
+			err = model.Score(b.scores, b.rows.Values)
+		} else {
+			err = model.ScoreGiven(b.scores, b.rows.Values, b.pairs)
+		}
+		for i, s := range b.scores {
+			row := b.results[i*len(names):][:len(names)]
+			if row[0], row[1] = s.LogDensity, s.Error; len(row) > 2 {
+				row[2] = s.Tail
+			}
+		}
+		return err
+	}
+	return c.stream(f, *to)
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/rng"
+)
+
+var simulateCommand = command{
+	name:    "simulate",
+	usage:   "MODEL (-n N | -from ROWS) [flags]",
+	summary: "follow paths of the bridge through time",
+	about: `
+The times that are kept are evenly spaced and end at T. A .npy has the shape
+(paths, times, columns), and a CSV has the columns path and t.`,
+	examples: []string{"model.json -n 20 -keep 100 -o paths.csv", "bridge.json -from new.csv -method exact -o paths.npy"},
+	run:      runSimulate,
+}
+
+func runSimulate(c *call) error {
+	const exact = 1
+	n := c.rowCount("n", 1, "follow `N` paths from the normal start")
+	from := c.file("from", "follow one path from each row of the table `ROWS`")
+	keep := c.integer("keep", 10, 1, potential.MaxSteps, "keep `N` times of each path (default 10)")
+	method := choice[int](&c.options, "method", []string{"euler", exact: "exact"}, "use the method `M`: euler, which takes steps, or exact (default euler)")
+	steps := c.integer("steps", 0, 1, potential.MaxSteps, "take `N` Euler–Maruyama steps (default: enough to leave no visible bias)")
+	reading, to, seed := c.tableFlags(blankIncomplete), c.destinationFlags(), c.seed()
+	c.conflict("n", "from", "the table says how many paths there are")
+	c.rule(func() bool { return *n == 0 && *from == "" }, "-n or -from is needed, to say where the paths start")
+	c.rule(func() bool { return *steps > 0 && *method == exact }, "-steps has no effect with -method exact, which takes no steps")
+	c.rule(func() bool { return *steps > 0 && *steps < *keep }, "-steps must be at least -keep, since each time that is kept takes a step; lower -keep")
+	for _, name := range []string{"columns", "ignore", "skip-incomplete"} {
+		c.needs(name, "from")
+	}
+	files, err := c.parse("MODEL")
+	if err != nil {
+		return err
+	}
+	model, err := c.loadModel(files[0])
+	if err != nil {
+		return err
+	}
+	var rows *table.Reader
+	if *from == "" {
+		err = needLaw(model, files[0], "give them with -from")
+	} else {
+		rows, err = c.openTable(*from, likeModel(*reading, model))
+	}
+	if err != nil {
+		return err
+	}
+	simulation := potential.Simulation{Keep: *keep, Steps: *steps, Exact: *method == exact}
+	if !simulation.Exact && simulation.Steps == 0 {
+		simulation.Steps = model.DefaultSteps()
+	}
+	f := flow{model: model, rows: rows, layout: rowLayout(model, rows, *keep), wide: !simulation.Exact, compute: func(b *batch) error {
+		return model.Simulate(b.results, b.rows.Values, simulation, rng.New(*seed).Skip(uint64(b.first)))
+	}}
+	times := model.Times(simulation)
+	f.layout.Rows = *n
+	f.layout.Leading = []table.Leading{rowNumber("path"), {Name: "t", Value: func(_ int64, k int) float64 { return times[k] }}}
+	return c.stream(f, *to)
+}

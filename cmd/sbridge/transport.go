@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/rng"
+)
+
+var transportCommand = command{
+	name:    "transport",
+	usage:   "MODEL ROWS [flags]",
+	summary: "carry each row across the bridge",
+	about: `
+Each row gives one exact draw of its end point. From CSV to CSV, columns that the model
+does not use are carried through. With -draws, a .npy has the shape (rows, N, columns),
+and a CSV has the columns row and draw.`,
+	examples: []string{"bridge.json new.csv -mean -o moved.csv", "bridge.json new.csv -at 0.5 -draws 10 -o halfway.npy"},
+	run:      runTransport,
+}
+
+func runTransport(c *call) error {
+	mean := c.toggle("mean", "give the mean of the draws, which has no noise")
+	draws := c.integer("draws", 0, 1, maxRowValues, "give `N` draws for each row")
+	at := c.number("at", 1, fraction, "stop at the fraction `F` of the way, from 0 to 1 (default 1)")
+	reading, to, seed := c.tableFlags(blankIncomplete), c.destinationFlags(), c.seed()
+	c.conflict("mean", "draws", "a row has only one mean")
+	c.conflict("mean", "seed", "a mean is not random")
+	files, err := c.parse("MODEL", "ROWS")
+	if err != nil {
+		return err
+	}
+	model, err := c.loadModel(files[0])
+	if err != nil {
+		return err
+	}
+	rows, err := c.openTable(files[1], likeModel(*reading, model))
+	if err != nil {
+		return err
+	}
+	c.noteForgetting(model)
+	f := flow{model: model, rows: rows, layout: rowLayout(model, rows, *draws)}
+	switch stream := rng.New(*seed); {
+	case *mean:
+		f.compute = func(b *batch) error { return model.Mean(b.results, b.rows.Values, *at) }
+	case *draws == 0:
+		f.compute = func(b *batch) error {
+			return model.TransportAt(b.results, b.rows.Values, *at, stream.Skip(uint64(b.first)))
+		}
+	default:
+		f.compute = func(b *batch) error { return drawRepeatedly(b, model, *draws, *at, stream) }
+		f.layout.Leading = []table.Leading{rowNumber("row"), {Name: "draw", Value: func(_ int64, k int) float64 { return float64(k) }}}
+	}
+	return c.stream(f, *to)
+}
+
+// drawRepeatedly gives row i·draws + j of the stream to draw j of row i.
+func drawRepeatedly(b *batch, model *potential.Model, draws int, at float64, stream rng.Stream) error {
+	width := model.Width()
+	b.scratch = resize(b.scratch, len(b.results))
+	for k := range b.n * draws {
+		copy(b.scratch[k*width:], b.rows.Values[k/draws*width:][:width])
+	}
+	err := model.TransportAt(b.results, b.scratch, at, stream.Skip(uint64(b.first)*uint64(draws)))
+	if fault, ok := errors.AsType[*potential.RowError](err); ok {
+		fault.Row /= draws
+	}
+	return err
+}
+
+// noteForgetting says so if the end point hardly depends on the start.
+func (c *call) noteForgetting(model *potential.Model) {
+	const forgotten = 0.1 // see Bridge.Memory
+	if model.Bridge().Memory() >= forgotten {
+		return
+	}
+	advice := "a smaller -eps or -T"
+	if model.Source() == potential.NormalStart {
+		advice = "-from"
+	}
+	c.note("this model's end point has all but forgotten its start, so the rows hardly affect where they end; to carry rows across, fit with %s", advice)
+}

@@ -1,0 +1,46 @@
+// Package modelfile saves and loads a [potential.Model] as JSON.
+//
+// A model that is written and read again gives the same results, bit for bit. A file
+// that does not describe a model is refused, with an error that names the field at
+// fault. docs/model-file.md specifies the format.
+package modelfile
+
+import (
+	"fmt"
+
+	"github.com/sbridge/sbridge/potential"
+)
+
+// Version is the version of the format that Write writes, and the latest that Read reads.
+const Version = 1
+
+const formatName = "sbridge"
+
+var sourceNames = []string{potential.NormalStart: "normal", potential.SampledStart: "sample"}
+
+// checkLabels checks the fields of a model that its constructor does not see.
+func checkLabels(m *potential.Model) error {
+	if len(m.Columns) > 0 && len(m.Columns) != m.Width() {
+		return fmt.Errorf("columns: has %d names, where the frame has %d columns", len(m.Columns), m.Width())
+	}
+	seen := make(map[string]bool, len(m.Columns))
+	for _, name := range m.Columns {
+		if seen[name] {
+			return fmt.Errorf("columns: has %.40q twice", name)
+		}
+		seen[name] = true
+	}
+	size := 1.0 // a float, which cannot wrap around
+	for _, n := range m.Shape {
+		size *= float64(max(n, 0))
+	}
+	if len(m.Shape) > 0 && size != float64(m.Width()) {
+		return fmt.Errorf("shape: %v does not hold the frame's %d columns", m.Shape, m.Width())
+	}
+	if m.Fit != nil && m.Fit.HeldOut != nil {
+		if err := m.Fit.HeldOut.Validate(); err != nil {
+			return fmt.Errorf("fit.held_out: %w", err)
+		}
+	}
+	return nil
+}

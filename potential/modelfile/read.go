@@ -1,0 +1,190 @@
+package modelfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"slices"
+
+	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/ou"
+	"github.com/sbridge/sbridge/potential"
+)
+
+// MaxBytes is the size of the largest file that Read accepts.
+const MaxBytes = 1 << 30
+
+var errNotModel = errors.New(`not a model file, which is a JSON object in UTF-8 with "format": "sbridge"`)
+
+// Read reads a model, which must be all that r holds.
+func Read(r io.Reader) (*potential.Model, error) {
+	text, err := readText(r)
+	if err != nil {
+		return nil, err
+	}
+	top, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if top.get("format").value != formatName {
+		return nil, errNotModel
+	}
+	if version := top.get("version"); version.number() != Version {
+		version.fail("is %v, and this release reads only version %d", version.value, Version)
+	}
+	return readModel(top)
+}
+
+// readText returns all of r but a byte-order mark. It gives up early on what is not a
+// JSON object, since that may be a large table that was given by mistake.
+func readText(r io.Reader) ([]byte, error) {
+	const mark = "\uFEFF"
+	var text bytes.Buffer
+	if _, err := text.ReadFrom(io.LimitReader(r, 256)); err != nil {
+		return nil, err
+	}
+	if head := bytes.TrimLeft(text.Bytes(), mark+space); text.Len() == 0 || len(head) > 0 && head[0] != '{' {
+		return nil, errNotModel
+	}
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > 0 && info.Size() <= MaxBytes {
+			text.Grow(int(info.Size()) + bytes.MinRead)
+		}
+	}
+	if _, err := text.ReadFrom(io.LimitReader(r, MaxBytes)); err != nil {
+		return nil, err
+	}
+	if text.Len() > MaxBytes {
+		return nil, fmt.Errorf("the file is over the limit of %d bytes for a model", MaxBytes)
+	}
+	return bytes.TrimPrefix(text.Bytes(), []byte(mark)), nil
+}
+
+func readModel(top field) (*potential.Model, error) {
+	top.only("format", "version", "columns", "shape", "frame", "process", "source", "mixture", "fit")
+	frame := readFrame(top.get("frame"))
+	process := readProcess(top.get("process"), frame.Dim())
+	source := readSource(top.get("source"))
+	mixture := readMixture(top.get("mixture"), frame.Dim())
+	columns, shape, record := readColumns(top.get("columns")), readShape(top.get("shape")), readRecord(top.get("fit"))
+	if top.err != nil {
+		return nil, top.err
+	}
+	if err := process.Validate(); err != nil {
+		return nil, fmt.Errorf("process: %w", err)
+	}
+	bridge, err := potential.NewBridge(process, mixture)
+	if err != nil {
+		return nil, err // it names sigma or a component
+	}
+	model, err := potential.NewModel(frame, bridge, source)
+	if err != nil {
+		return nil, fmt.Errorf("frame: %w", err)
+	}
+	model.Columns, model.Shape, model.Fit = columns, shape, record
+	if err := checkLabels(model); err != nil {
+		return nil, err
+	}
+	return model, nil
+}
+
+func readFrame(f field) (frame potential.Frame) {
+	f.only("center", "scale", "basis", "residual")
+	frame.Center = f.get("center").numbers(anyLength)
+	frame.Scale = f.get("scale").positives(frame.Width())
+	if basis := f.get("basis"); basis.present {
+		frame.Basis = basis.matrix(anyLength, frame.Width())
+	}
+	if residual := f.get("residual"); residual.present || frame.Dim() < frame.Width() {
+		frame.Residual = residual.number()
+	}
+	return frame
+}
+
+func readProcess(f field, d int) ou.Process {
+	f.only("b", "m", "sigma", "T")
+	process := ou.Process{B: f.get("b").number(), M: f.get("m").numbers(d), T: f.get("T").number()}
+	if sigma := f.get("sigma"); sigma.lifted() != nil {
+		process.Sigma = linalg.Diagonal(sigma.positives(d))
+	} else {
+		process.Sigma = sigma.symmetric(d)
+	}
+	return process
+}
+
+func readSource(f field) potential.Source {
+	source := slices.Index(sourceNames, f.text())
+	if source < 0 {
+		f.fail("is %.40q, not one of %q", f.value, sourceNames)
+	}
+	return potential.Source(source)
+}
+
+func readMixture(f field, d int) potential.Mixture {
+	f.only("log_weights", "means", "variances", "covariances")
+	spreads, read := f.get("variances"), func(f field) linalg.Square { return linalg.Diagonal(f.positives(d)) }
+	if full := f.get("covariances"); full.present == spreads.present {
+		f.fail("must have one of variances and covariances")
+	} else if full.present {
+		spreads, read = full, func(f field) linalg.Square { return f.symmetric(d) }
+	}
+	weights := f.get("log_weights").numbers(anyLength)
+	means, covariances := f.get("means").list(len(weights)), spreads.list(len(weights))
+	if f.err != nil {
+		return nil
+	}
+	mixture := make(potential.Mixture, len(weights))
+	for k := range mixture {
+		mixture[k] = potential.Component{LogWeight: weights[k], Mean: means[k].numbers(d), Covariance: read(covariances[k])}
+	}
+	return mixture
+}
+
+func readColumns(f field) (names []string) {
+	if f.present {
+		for _, name := range f.list(anyLength) {
+			names = append(names, name.text())
+		}
+	}
+	return names
+}
+
+func readShape(f field) (shape []int) {
+	if f.present {
+		for _, n := range f.numbers(anyLength) {
+			shape = append(shape, f.whole(n))
+		}
+	}
+	return shape
+}
+
+// readRecord passes over members that it does not know, and requires none.
+func readRecord(f field) *potential.Record {
+	if !f.present {
+		return nil
+	}
+	r := &potential.Record{Loss: math.NaN()}
+	optional(&r.Rows, f.get("rows"), field.count)
+	optional(&r.SourceRows, f.get("source_rows"), field.count)
+	optional(&r.Objective, f.get("objective"), field.text)
+	optional(&r.Loss, f.get("loss"), field.number)
+	optional(&r.Iterations, f.get("iterations"), field.count)
+	optional(&r.Converged, f.get("converged"), field.truth)
+	optional(&r.Stop, f.get("stop"), field.text)
+	if loss := f.get("held_out_loss"); loss.present {
+		r.HeldOutLoss = new(loss.number())
+	}
+	if q := f.get("held_out"); q.present {
+		r.HeldOut = &potential.Quantiles{Probabilities: q.get("probabilities").numbers(anyLength), Scores: q.get("scores").numbers(anyLength)}
+	}
+	return r
+}
+
+func optional[T any](dst *T, f field, read func(field) T) {
+	if f.present {
+		*dst = read(f)
+	}
+}
