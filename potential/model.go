@@ -165,7 +165,7 @@ func (m *Model) count(rows []float64) int { return linalg.View(rows, m.Width()).
 // load returns the block of the coordinates of some rows.
 func (m *Model) load(rows []float64, arena *block.Arena) linalg.Matrix {
 	table := linalg.View(rows, m.Width())
-	z := arena.Matrix(m.bridge.Dim(), kernel.Pad(table.Rows))
+	z := arena.Matrix(m.frame.Dim(), kernel.Pad(table.Rows))
 	m.projection.Load(z, table, nil, arena)
 	return z
 }
@@ -173,7 +173,7 @@ func (m *Model) load(rows []float64, arena *block.Arena) linalg.Matrix {
 // offBasis returns the part of the rows that their coordinates z leave out, in scaled
 // units. It is empty if no dimension was dropped, or if there are no rows.
 func (m *Model) offBasis(rows []float64, z linalg.Matrix, arena *block.Arena) linalg.Matrix {
-	if m.bridge.Dim() == m.Width() || len(rows) == 0 {
+	if m.frame.Dim() == m.Width() || len(rows) == 0 {
 		return linalg.Matrix{}
 	}
 	off, within := arena.Matrix(m.Width(), z.Cols), m.frame.expand(z, arena)
