@@ -24,11 +24,14 @@ import (
 
 // commands are listed in the order of the help.
 var commands = []command{
+	demoCommand,
 	fitCommand,
 	sampleCommand,
 	transportCommand,
 	simulateCommand,
 	scoreCommand,
+	compareCommand,
+	plotCommand,
 	versionCommand,
 }
 

@@ -1,0 +1,200 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sbridge/sbridge/internal/chart"
+	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/rng"
+)
+
+var plotCommand = command{
+	name:    "plot",
+	usage:   "[MODEL.json] [TABLE...] [-o PICTURE] [flags]",
+	summary: "draw tables, paths and models as SVG, or rows of pixels as PNG",
+	about: `
+An SVG shows two columns as points, or one as a histogram, the output of simulate as
+paths, and a model as its density. A bridge between two tables is shown carrying the
+first table that is given. A PNG shows each row as an image, and each path as a strip.`,
+	examples: []string{
+		"model.json data.csv -o fit.svg", "real.csv new.csv -columns age,income -o both.svg",
+		"bridge.json before.csv after.csv -o bridge.svg", "faces.npy -o gallery.png", "faces.json paths.npy -o strips.png",
+	},
+	run: runPlot,
+}
+
+// A picture is what a call of plot is to draw.
+type picture struct {
+	*call
+	images   bool // it is a PNG
+	title    string
+	columns  []string // from -columns
+	shape    []int    // of an image
+	n, paths int
+	stream   rng.Stream
+
+	model   *potential.Model
+	reading table.Options // whose Names and Width are those of the model, or else of the first table
+	series  []series
+}
+
+func runPlot(c *call) error {
+	var (
+		to      = c.text("o", "write to `PICTURE`, a .svg or a .png (default: SVG on standard output)")
+		model   = c.file("model", "draw `MODEL`, where its name does not end in .json")
+		n       = c.integer("n", 0, 0, chart.MaxPoints, "draw `N` end points of the model, or show N images of each table")
+		paths   = c.integer("paths", 0, 0, chart.MaxPaths, "draw `N` paths of the model, or show N strips of each table")
+		shape   = declare(&c.options, "shape", nil, "read each row as an image of `HxW` or HxWx3 pixels", imageDimensions)
+		title   = c.text("title", "put `TEXT` above an SVG")
+		reading = c.tableFlags(leaveOutIncomplete)
+		seed    = c.seed()
+	)
+	images := func() bool { return extension(*to) == "png" }
+	c.rule(func() bool { return !slices.Contains([]string{"svg", "png", ""}, extension(*to)) }, "-o must end in .svg, or in .png for rows that are images")
+	c.rule(func() bool { return *shape != nil && !images() }, "-shape is for images, which need an -o that ends in .png")
+	c.rule(func() bool { return *title != "" && images() }, "a PNG has no -title")
+	c.rule(func() bool { return len(reading.Columns) > 2 && !images() }, "-columns takes the one or two columns to draw")
+	c.rule(func() bool { return reading.Columns != nil && images() }, "an image needs all its columns; leave out others with -ignore")
+	files, err := c.parse("[FILE...]")
+	if err != nil {
+		return err
+	}
+	var tables []string
+	for _, path := range files {
+		if extension(path) != "json" {
+			tables = append(tables, path)
+		} else if *model != "" {
+			return wrongCallf("a picture has one model, and %s and %s are two", *model, path)
+		} else {
+			*model = path
+		}
+	}
+	switch {
+	case *model == "" && tables == nil:
+		return wrongCall("a table or a model is needed")
+	case *model == "" && (c.given["seed"] || !images() && (c.given["n"] || c.given["paths"])):
+		return wrongCall("-n, -paths and -seed say what to draw from a model, and none is given")
+	case tables == nil && (c.given["ignore"] || c.given["skip-incomplete"]):
+		return wrongCall("-ignore and -skip-incomplete say how to read a table, and none is given")
+	}
+	out, err := c.create(*to)
+	if err != nil {
+		return err
+	}
+	defer holdTables()()
+	p := &picture{call: c, images: images(), title: *title, columns: reading.Columns, shape: *shape,
+		n: *n, paths: *paths, stream: rng.New(*seed), reading: *reading}
+	if err := p.read(*model, tables); err != nil {
+		return err
+	}
+	draw := p.drawChart
+	if p.images {
+		draw = p.drawGallery
+	}
+	if err := draw(out); err != nil {
+		return err
+	}
+	return out.Commit()
+}
+
+func imageDimensions(text string) ([]int, error) {
+	shape, err := listOf(wholeNumber(1, 1<<14))(strings.ReplaceAll(text, "x", ","))
+	if err == nil {
+		_, err = chart.ParseShape(shape)
+	}
+	return shape, err
+}
+
+// asked returns the value of -n or -paths, or a default if it is not given.
+func (p *picture) asked(flag string, value, standard int) int {
+	if p.given[flag] {
+		return value
+	}
+	return standard
+}
+
+// carrier reports whether the model is a bridge between two tables.
+func (p *picture) carrier() bool { return p.model != nil && p.model.Source() == potential.SampledStart }
+
+// starts returns at most n random rows of the first table that is not of paths.
+func (p *picture) starts(n int) (rows []float64, from string) {
+	width := p.model.Width()
+	for _, s := range p.series {
+		if s.paths == nil {
+			count := len(s.rows) / width
+			for _, i := range p.stream.Rand().Perm(count)[:min(n, count)] {
+				rows = append(rows, s.rows[i*width:][:width]...)
+			}
+			return rows, s.name
+		}
+	}
+	return nil, ""
+}
+
+// fromModel returns n end points and so many paths of the model, without a series that would be empty.
+func (p *picture) fromModel(n, paths, steps int) (drawn []series, err error) {
+	if n > 0 {
+		s, err := p.modelRows(n)
+		if err != nil {
+			return nil, err
+		}
+		drawn = append(drawn, s)
+	}
+	if paths > 0 {
+		s, err := p.modelPaths(paths, steps)
+		return append(drawn, s), err
+	}
+	return drawn, nil
+}
+
+// modelRows returns n end points of the model.
+func (p *picture) modelRows(n int) (series, error) {
+	if p.carrier() {
+		starts, from := p.starts(n)
+		s := series{name: from + ", transported", rows: make([]float64, len(starts))}
+		return s, p.model.Transport(s.rows, starts, p.stream)
+	}
+	s := series{name: "samples", rows: make([]float64, n*p.model.Width())}
+	return s, p.model.Sample(s.rows, p.stream)
+}
+
+// modelPaths returns n paths of the model.
+func (p *picture) modelPaths(n, steps int) (series, error) {
+	if p.carrier() {
+		starts, _ := p.starts(n)
+		return follow(p.model, starts, steps, p.stream)
+	}
+	return followNormal(p.model, n, steps, p.stream)
+}
+
+// followNormal is follow for n paths from the normal start.
+func followNormal(model *potential.Model, n, steps int, stream rng.Stream) (series, error) {
+	starts := make([]float64, n*model.Width())
+	if err := model.SampleAt(starts, 0, stream.Fork(1)); err != nil {
+		return series{}, err
+	}
+	return follow(model, starts, steps, stream)
+}
+
+// follow returns exact paths that begin with their starts and have so many rows more.
+func follow(model *potential.Model, starts []float64, steps int, stream rng.Stream) (series, error) {
+	s, width := series{name: "paths"}, model.Width()
+	later := make([]float64, steps*len(starts))
+	if err := model.Simulate(later, starts, potential.Simulation{Keep: steps, Exact: true}, stream); err != nil {
+		return s, err
+	}
+	for i := 0; i < len(starts); i += width {
+		s.paths = append(s.paths, trajectory{slices.Concat(starts[i:][:width], later[i*steps:][:steps*width]), evenTimes(0, steps)})
+	}
+	return s, nil
+}
+
+// evenTimes returns first/steps, (first + 1)/steps, …, 1.
+func evenTimes(first, steps int) (times []float64) {
+	for k := first; k <= steps; k++ {
+		times = append(times, float64(k)/float64(steps))
+	}
+	return times
+}

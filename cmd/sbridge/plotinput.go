@@ -1,0 +1,197 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/sbridge/sbridge/internal/chart"
+	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/linalg"
+)
+
+// A series is rows or paths, in the picture's columns.
+type series struct {
+	name  string
+	rows  []float64
+	paths []trajectory
+}
+
+type trajectory struct {
+	rows  []float64
+	times []float64 // as fractions of T
+}
+
+// pathColumns lead a CSV that simulate wrote.
+var pathColumns = []string{"path", "t"}
+
+// read reads the model, if there is one, and the tables.
+func (p *picture) read(model string, tables []string) (err error) {
+	if model != "" {
+		if p.model, err = p.loadModel(model); err != nil {
+			return err
+		}
+		p.reading = likeModel(p.reading, p.model)
+		p.reading.Columns = nil // they pick among the model's
+		if p.shape == nil {
+			p.shape = p.model.Shape
+		}
+	} else if shape, err := chart.ParseShape(p.shape); err == nil {
+		p.reading.Width = shape.Size()
+	}
+	for _, path := range tables {
+		s, err := p.readSeries(path)
+		if err != nil {
+			return err
+		}
+		s.name = filepath.Base(nameOf(path))
+		if slices.ContainsFunc(tables, func(other string) bool { return other != path && filepath.Base(other) == s.name }) {
+			s.name = path
+		}
+		p.series = append(p.series, s)
+	}
+	if p.carrier() && !p.hasRows() && (tables == nil || p.n > 0 || p.paths > 0) {
+		return needLaw(p.model, model, "give a table of them after the model")
+	}
+	return nil
+}
+
+func (p *picture) hasRows() bool {
+	return slices.ContainsFunc(p.series, func(s series) bool { return s.paths == nil })
+}
+
+// readSeries opens a table twice: first to see whether it holds paths, which decides the
+// columns to ask for.
+func (p *picture) readSeries(path string) (series, error) {
+	src, size, err := p.open(path)
+	if err != nil {
+		return series{}, err
+	}
+	var top bytes.Buffer
+	seen, err := table.Open(io.TeeReader(src, &top), nameOf(path), table.Options{Ignore: p.reading.Ignore, SkipIncomplete: true, Size: size})
+	if err != nil {
+		seen = new(table.Reader) // the second opening says what is wrong
+	}
+	read := func(options table.Options) (*wholeTable, error) {
+		options.Size = size
+		reader, err := table.Open(io.MultiReader(&top, src), nameOf(path), options)
+		if err != nil {
+			return nil, err
+		}
+		for _, note := range reader.Notes {
+			p.note("%s", note)
+		}
+		all, err := reader.ReadAll()
+		if err != nil {
+			return nil, err
+		}
+		if all.Skipped > 0 {
+			p.note("%s: not drawn: %s", reader.Name, counted(all.Skipped, "incomplete row"))
+		}
+		return &wholeTable{reader, all, all.Rows}, nil
+	}
+	width := p.reading.Width
+	switch {
+	case len(seen.Names) > 2 && slices.Equal(seen.Names[:2], pathColumns):
+		return p.readPathTable(read)
+	case len(seen.Shape) == 2 && !p.images && p.model == nil, seen.Shape != nil && seen.Width == seen.Shape[0]*width:
+		return p.readPathArray(read)
+	}
+	t, err := read(p.reading)
+	if err != nil {
+		return series{}, err
+	}
+	if p.shape == nil {
+		p.shape = t.Shape
+	}
+	p.lead(t.Names, t.Width)
+	return series{rows: t.Values}, nil
+}
+
+// lead sets the columns that later tables must have, unless something earlier has.
+func (p *picture) lead(names []string, width int) {
+	if p.reading.Width = width; p.reading.Names == nil {
+		p.reading.Names = names
+	}
+}
+
+func (p *picture) readPathTable(read func(table.Options) (*wholeTable, error)) (s series, err error) {
+	options := p.reading
+	if options.Columns != nil {
+		options.Columns = slices.Concat(pathColumns, options.Columns)
+	}
+	if options.Names != nil {
+		options.Names = slices.Concat(pathColumns, options.Names)
+	}
+	if options.Width > 0 {
+		options.Width += 2
+	}
+	t, err := read(options)
+	if err != nil {
+		return s, err
+	}
+	p.lead(t.Names[2:], t.Width-2)
+	horizon, places := slices.Max(chart.Column(t.Values, t.Width, 1)), make(map[float64]int)
+	for row := range slices.Chunk(t.Values, t.Width) {
+		if _, known := places[row[0]]; !known {
+			places[row[0]], s.paths = len(s.paths), append(s.paths, trajectory{})
+		}
+		path := &s.paths[places[row[0]]]
+		path.rows, path.times = append(path.rows, row[2:]...), append(path.times, row[1]/horizon)
+	}
+	return s, nil
+}
+
+// readPathArray reads a .npy of paths × times × columns.
+func (p *picture) readPathArray(read func(table.Options) (*wholeTable, error)) (s series, err error) {
+	t, err := read(table.Options{SkipIncomplete: p.reading.SkipIncomplete})
+	if err != nil {
+		return s, err
+	}
+	steps := t.Shape[0]
+	rows := linalg.View(t.Values, t.Width/steps)
+	if p.model == nil && p.shape == nil && rows.Cols > 3 {
+		p.note("%s: read as %s of %s; if its rows are images, write a .png", t.Name, counted(t.Rows, "path"), counted(steps, "time"))
+	}
+	if p.reading.Columns != nil {
+		picks, err := pickColumns(p.reading.Columns, nil, rows.Cols, t.Name)
+		if err != nil {
+			return s, err
+		}
+		all := rows
+		rows = linalg.New(all.Rows, len(picks))
+		for i := range rows.Data {
+			rows.Data[i] = all.At(i/len(picks), picks[i%len(picks)])
+		}
+	}
+	if p.reading.Width > 0 && rows.Cols != p.reading.Width {
+		return s, fmt.Errorf("%s: its paths have %s, where %d are wanted", t.Name, counted(rows.Cols, "column"), p.reading.Width)
+	}
+	p.lead(nil, rows.Cols)
+	times := evenTimes(1, steps)
+	for path := range slices.Chunk(rows.Data, steps*rows.Cols) {
+		s.paths = append(s.paths, trajectory{path, times})
+	}
+	return s, nil
+}
+
+// pickColumns finds columns by name, or by number from 1, among those of a model or an array.
+func pickColumns(keys, names []string, width int, owner string) (picks []int, err error) {
+	for _, key := range keys {
+		j := slices.Index(names, key)
+		if number, err := strconv.Atoi(key); j < 0 && err == nil && number >= 1 && number <= width {
+			j = number - 1
+		} else if j < 0 {
+			choices := fmt.Sprintf("a number from 1 to %d", width)
+			if names != nil {
+				choices = "one of " + someOf("%.40q", names) + ", or " + choices
+			}
+			return nil, fmt.Errorf("%s has no column %q; give %s", owner, key, choices)
+		}
+		picks = append(picks, j)
+	}
+	return picks, nil
+}
