@@ -6,10 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sbridge/sbridge/internal/chart"
 	"github.com/sbridge/sbridge/internal/shapes"
 	"github.com/sbridge/sbridge/internal/table"
-	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/potential/modelfile"
 	"github.com/sbridge/sbridge/rng"
@@ -91,27 +89,4 @@ func demoTable(rows []float64) func(io.Writer) error {
 		}
 		return writer.Finish()
 	}
-}
-
-func demoFigure(model *potential.Model, target, samples []float64, stream rng.Stream) (chart.Figure, error) {
-	const shown = 2500 * shapes.Width
-	plane := view{shapes.Width, []int{0, 1}, []chart.Axis{{Label: demoColumns[0]}, {Label: demoColumns[1]}}}
-	paths, err := followNormal(model, 80, 100, stream)
-	if err != nil {
-		return chart.Figure{}, err
-	}
-	few := series{name: "paths", paths: paths.paths[:3]}
-	return chart.Figure{
-		Charts: []chart.Chart{{
-			X: plane.axes[0], Y: plane.axes[1], Width: 440, Height: 440, Equal: true,
-			Layers: []chart.Layer{
-				plane.points(series{name: "target", rows: target[:shown]}, chart.Blue),
-				plane.points(series{name: "samples", rows: samples[:shown]}, chart.Orange),
-				plane.paths(few, chart.Ink),
-			},
-		}, {
-			X: timeAxis, Y: plane.axes[1], Width: 440, Height: 440,
-			Layers: []chart.Layer{plane.overTime(1).paths(paths, chart.Blue)},
-		}},
-	}, nil
 }

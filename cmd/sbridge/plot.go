@@ -160,29 +160,17 @@ func (p *picture) modelRows(n int) (series, error) {
 	return s, p.model.Sample(s.rows, p.stream)
 }
 
-// modelPaths returns n paths of the model.
+// modelPaths returns n exact paths of the model, each of which is its start and so many rows more.
 func (p *picture) modelPaths(n, steps int) (series, error) {
+	s, width := series{name: "paths"}, p.model.Width()
+	starts := make([]float64, n*width)
 	if p.carrier() {
-		starts, _ := p.starts(n)
-		return follow(p.model, starts, steps, p.stream)
+		starts, _ = p.starts(n)
+	} else if err := p.model.SampleAt(starts, 0, p.stream.Fork(1)); err != nil {
+		return s, err
 	}
-	return followNormal(p.model, n, steps, p.stream)
-}
-
-// followNormal is follow for n paths from the normal start.
-func followNormal(model *potential.Model, n, steps int, stream rng.Stream) (series, error) {
-	starts := make([]float64, n*model.Width())
-	if err := model.SampleAt(starts, 0, stream.Fork(1)); err != nil {
-		return series{}, err
-	}
-	return follow(model, starts, steps, stream)
-}
-
-// follow returns exact paths that begin with their starts and have so many rows more.
-func follow(model *potential.Model, starts []float64, steps int, stream rng.Stream) (series, error) {
-	s, width := series{name: "paths"}, model.Width()
 	later := make([]float64, steps*len(starts))
-	if err := model.Simulate(later, starts, potential.Simulation{Keep: steps, Exact: true}, stream); err != nil {
+	if err := p.model.Simulate(later, starts, potential.Simulation{Keep: steps, Exact: true}, p.stream.Fork(2)); err != nil {
 		return s, err
 	}
 	for i := 0; i < len(starts); i += width {

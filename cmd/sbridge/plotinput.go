@@ -53,7 +53,7 @@ func (p *picture) read(model string, tables []string) (err error) {
 		}
 		p.series = append(p.series, s)
 	}
-	if p.carrier() && !p.hasRows() && (tables == nil || p.n > 0 || p.paths > 0) {
+	if p.carrier() && !p.hasRows() && (tables == nil || !p.images && p.n+p.paths > 0) {
 		return needLaw(p.model, model, "give a table of them after the model")
 	}
 	return nil
@@ -93,11 +93,10 @@ func (p *picture) readSeries(path string) (series, error) {
 		}
 		return &wholeTable{reader, all, all.Rows}, nil
 	}
-	width := p.reading.Width
 	switch {
 	case len(seen.Names) > 2 && slices.Equal(seen.Names[:2], pathColumns):
 		return p.readPathTable(read)
-	case len(seen.Shape) == 2 && !p.images && p.model == nil, seen.Shape != nil && seen.Width == seen.Shape[0]*width:
+	case p.holdsPaths(seen):
 		return p.readPathArray(read)
 	}
 	t, err := read(p.reading)
@@ -109,6 +108,18 @@ func (p *picture) readSeries(path string) (series, error) {
 	}
 	p.lead(t.Names, t.Width)
 	return series{rows: t.Values}, nil
+}
+
+// holdsPaths reports whether a .npy is paths × times × columns, and not images.
+func (p *picture) holdsPaths(r *table.Reader) bool {
+	_, notImage := chart.ParseShape(r.Shape)
+	switch {
+	case r.Shape == nil:
+		return false
+	case p.model != nil || p.images && p.reading.Width > 0:
+		return r.Width == r.Shape[0]*p.reading.Width
+	}
+	return notImage != nil || len(r.Shape) == 2 && !p.images
 }
 
 // lead sets the columns that later tables must have, unless something earlier has.
@@ -153,6 +164,9 @@ func (p *picture) readPathArray(read func(table.Options) (*wholeTable, error)) (
 	}
 	steps := t.Shape[0]
 	rows := linalg.View(t.Values, t.Width/steps)
+	if p.shape == nil && len(t.Shape) > 2 {
+		p.shape = t.Shape[1:]
+	}
 	if p.model == nil && p.shape == nil && rows.Cols > 3 {
 		p.note("%s: read as %s of %s; if its rows are images, write a .png", t.Name, counted(t.Rows, "path"), counted(steps, "time"))
 	}

@@ -11,7 +11,7 @@ import (
 type Axis struct {
 	Label    string
 	Log      bool
-	Min, Max float64 // the range; if they are equal, it fits the layers
+	Min, Max float64 // the range, which runs backwards if Min is larger; if they are equal, it fits the layers
 }
 
 // A span is the values that a layer puts on an axis.
@@ -65,14 +65,18 @@ func thin(values []float64, n int) []float64 {
 type scale struct {
 	log       bool
 	low, high float64 // the range, or its logarithm to base 10
-	from, to  float64 // the pixels of low and high; they descend on a vertical axis
+	from, to  float64 // the pixels of low and high
+	across    bool    // it is horizontal
 }
 
 func newScale(a Axis, spans []span, from, to float64) scale {
 	if a.Min != a.Max {
 		spans = []span{{[]float64{a.Min, a.Max}, true}}
 	}
-	s := scale{log: a.Log, from: from, to: to}
+	s := scale{log: a.Log, from: from, to: to, across: from < to}
+	if a.Min > a.Max {
+		s.from, s.to = to, from
+	}
 	cover := func(room float64) {
 		s.low, s.high = math.Inf(1), math.Inf(-1)
 		for _, span := range spans {
@@ -151,7 +155,7 @@ func (s scale) ticks() []tick {
 		ticks, crowded := make([]tick, len(values)), false
 		for i, label := range labels(values) {
 			ticks[i] = tick{s.pixel(values[i]), label}
-			if i > 0 && s.to > s.from && ticks[i].at-ticks[i-1].at < textWidth(label, tickSize)+14 {
+			if i > 0 && s.across && math.Abs(ticks[i].at-ticks[i-1].at) < textWidth(label, tickSize)+14 {
 				crowded = true
 			}
 		}
@@ -192,7 +196,7 @@ func roundFactors(low, high, most float64) (values []float64) {
 	digits, every := []float64{1}, int(math.Ceil((high-low)/most))
 	if 3*(high-low) <= most {
 		digits = []float64{1, 2, 5}
-	} else if 2*(high-low) <= most {
+	} else if 2*(high-low) <= min(most, 6) {
 		digits = []float64{1, 3}
 	}
 	for exponent := int(math.Floor(low)); float64(exponent) <= high+1e-9; exponent++ {
