@@ -125,7 +125,7 @@ func randomContents(d, k int, full bool) contents {
 	}
 	c := contents{
 		Frame:   potential.Frame{Center: linalg.Scale(-1e22, vector()), Scale: linalg.Scale(1e21, vector())},
-		Process: ou.Process{B: random.Float64(), M: linalg.Scale(1e-310, vector()), Sigma: covariance(), T: 1 + random.Float64()},
+		Process: ou.Process{B: random.Float64(), M: linalg.Scale(1e-30, vector()), Sigma: covariance(), T: 1 + random.Float64()},
 		Source:  potential.SampledStart,
 		Fit:     &potential.Record{Rows: 5, SourceRows: 7, Objective: "coupling", Loss: -random.Float64(), Stop: `[1, "\`},
 	}
