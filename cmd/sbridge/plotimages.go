@@ -67,7 +67,7 @@ func (p *picture) imageShape() (chart.ImageShape, error) {
 		return shape, fmt.Errorf("%w; %s", err, advice)
 	case shape.Size() != p.reading.Width:
 		return shape, fmt.Errorf("an image of shape %v has %d values, and a row has %d", p.shape, shape.Size(), p.reading.Width)
-	case !p.given["shape"] && (min(shape.Height, shape.Width) < 4 || shape.Width > 16*shape.Height):
+	case !p.given["shape"] && p.model == nil && (min(shape.Height, shape.Width) < 4 || shape.Width > 16*shape.Height):
 		return shape, fmt.Errorf("rows of shape %v look like paths and not like images: %s", p.shape, advice)
 	}
 	return shape, nil

@@ -93,9 +93,10 @@ func (p *picture) readSeries(path string) (series, error) {
 		}
 		return &wholeTable{reader, all, all.Rows}, nil
 	}
+	values := slices.DeleteFunc(slices.Clone(seen.Names), func(name string) bool { return slices.Contains(pathColumns, name) })
 	switch {
-	case len(seen.Names) > 2 && slices.Equal(seen.Names[:2], pathColumns):
-		return p.readPathTable(read)
+	case len(values) > 0 && len(values) == len(seen.Names)-2 && !slices.Contains(p.reading.Names, "path"):
+		return p.readPathTable(read, values)
 	case p.holdsPaths(seen):
 		return p.readPathArray(read)
 	}
@@ -129,10 +130,13 @@ func (p *picture) lead(names []string, width int) {
 	}
 }
 
-func (p *picture) readPathTable(read func(table.Options) (*wholeTable, error)) (s series, err error) {
+// readPathTable reads a CSV that has the pathColumns and the named values.
+func (p *picture) readPathTable(read func(table.Options) (*wholeTable, error), values []string) (s series, err error) {
 	options := p.reading
 	if options.Columns != nil {
 		options.Columns = slices.Concat(pathColumns, options.Columns)
+	} else if options.Names == nil {
+		options.Names = values
 	}
 	if options.Names != nil {
 		options.Names = slices.Concat(pathColumns, options.Names)

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"encoding/json"
+	"math"
+	"testing"
+)
+
+func (s *shell) compared(files string) (r compareReport) {
+	s.Helper()
+	s.check(json.Unmarshal([]byte(s.out("compare -json "+files)), &r))
+	return r
+}
+
+func TestCompareMatchesColumnsByName(t *testing.T) {
+	s := newShell(t)
+	s.write("a.csv", "u,v\n1,50\n0,70\n")
+	s.write("b.csv", "v,label,u\n50,p,4\n70,q,0\n60,r,2\n")
+	s.write("ordered.csv", "u,v\n4,50\n0,70\n2,60\n")
+	if got, want := s.compared("a.csv b.csv"), s.compared("a.csv ordered.csv"); got.Sliced != want.Sliced || got.Energy != want.Energy {
+		t.Errorf("reordered columns gave %+v, want %+v", got, want)
+	}
+	// The mean distances are 11/6 between the samples of u, and 1 and 8/3 within them.
+	if r := s.compared("a.csv b.csv -columns u"); math.Abs(r.Sliced.Value-1.5) > 1e-12 || math.Abs(r.Energy.Value) > 1e-12 || r.Rows != [2]int{2, 3} {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestCompareReport(t *testing.T) {
+	s := newShell(t)
+	s.ok("sample model.json -n 300 -o a.csv")
+	s.ok("sample model.json -n 200 -o b.npy -seed 2")
+	s.contains(s.out("compare a.csv b.npy -rows 250 -directions 7"), "a.csv, 300 rows", "noise floor", "7 directions; from 250 and 200 random rows")
+	if s.out("compare a.csv b.npy -threads 1") != s.out("compare a.csv b.npy -threads 3") {
+		t.Error("the report depends on the threads")
+	}
+	s.write("one.csv", "x,y\n1,2\n")
+	s.write("other.csv", "x,z\n1,2\n3,4\n")
+	s.fails("compare a.csv one.csv", exitFailure, "a.csv and one.csv: a comparison needs at least 2 rows")
+	s.fails("compare a.csv other.csv", exitFailure, `no column is named "y"`)
+	s.fails("compare a.csv", exitWrongCall, "B is missing")
+}
