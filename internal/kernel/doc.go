@@ -5,10 +5,14 @@
 // rows, so the number of dimensions or components never has to suit the vector
 // width, and a softmax over components needs no sum across lanes.
 //
-// Each exported function has a portable twin, named with the suffix Go, which is
-// always compiled and is its specification. Vector versions agree with their twins
-// to rounding. Sizes that do not match are a caller's bug, and panic.
+// Each exported function checks its sizes, and has a portable twin, named with the
+// suffix Go, which is always compiled and is its specification. The program in gen
+// writes the vector versions, which agree with their twins to rounding. In either, a
+// column's result does not depend on its place in a block. Sizes that do not match are a
+// caller's bug, and panic.
 package kernel
+
+//go:generate go run ./gen
 
 // A Matrix is a row-major view of Data: entry (i, j) is Data[i*Stride+j]. A stride
 // of zero repeats one row. The type has no name so that a linalg.Matrix is
@@ -18,8 +22,20 @@ type Matrix = struct {
 	Rows, Cols, Stride int
 }
 
-func row(m Matrix, i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
+func row(m *Matrix, i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
 
-// Pad rounds a number of columns up to one that the kernels in use handle at full
-// speed. In a block of padded width, a column's result does not depend on its place.
-func Pad(n int) int { return (n + 7) &^ 7 }
+// filled panics unless m has the given shape and its data reach that far, since the
+// vector versions check no bounds. It reports whether m has any entries.
+func filled(m *Matrix, rows, cols int) bool {
+	if m.Rows != rows || m.Cols != cols || rows|cols|m.Stride < 0 || rows > 0 && cols > 0 && int64(rows-1)*int64(m.Stride) > int64(len(m.Data)-cols) {
+		panic("kernel: a matrix has the wrong shape, or too little data")
+	}
+	return rows > 0 && cols > 0
+}
+
+// need panics unless a slice of length n has at least want entries.
+func need(n, want int) {
+	if n < want {
+		panic("kernel: a slice is too short")
+	}
+}

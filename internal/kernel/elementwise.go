@@ -5,11 +5,23 @@ import "math"
 // In the kernels of this file dst may be the very same view as an input.
 
 // Hadamard sets dst to a∘b, entry by entry.
-func Hadamard(dst, a, b Matrix) { hadamardGo(dst, a, b) }
+func Hadamard(dst, a, b Matrix) {
+	if alike(&dst, &a, &b) {
+		hadamard(&dst, &a, &b)
+	}
+}
 
-func hadamardGo(dst, a, b Matrix) {
+// alike checks that three matrices have one shape, and reports whether they have entries.
+func alike(dst, a, b *Matrix) bool {
+	filled(a, dst.Rows, dst.Cols)
+	filled(b, dst.Rows, dst.Cols)
+	return filled(dst, dst.Rows, dst.Cols)
+}
+
+func hadamardGo(dst, a, b *Matrix) {
 	for i := range dst.Rows {
-		d, x, y := row(dst, i), row(a, i), row(b, i)
+		d := row(dst, i)
+		x, y := row(a, i)[:len(d)], row(b, i)[:len(d)]
 		for j := range d {
 			d[j] = x[j] * y[j]
 		}
@@ -17,11 +29,16 @@ func hadamardGo(dst, a, b Matrix) {
 }
 
 // AddHadamard adds a∘b to dst. If dst has stride zero, its one row gains every row of a∘b.
-func AddHadamard(dst, a, b Matrix) { addHadamardGo(dst, a, b) }
+func AddHadamard(dst, a, b Matrix) {
+	if alike(&dst, &a, &b) {
+		addHadamard(&dst, &a, &b)
+	}
+}
 
-func addHadamardGo(dst, a, b Matrix) {
+func addHadamardGo(dst, a, b *Matrix) {
 	for i := range dst.Rows {
-		d, x, y := row(dst, i), row(a, i), row(b, i)
+		d := row(dst, i)
+		x, y := row(a, i)[:len(d)], row(b, i)[:len(d)]
 		for j := range d {
 			d[j] += x[j] * y[j]
 		}
@@ -30,18 +47,27 @@ func addHadamardGo(dst, a, b Matrix) {
 
 // Affine sets row i of dst to (x − from[i])·scale[i] + to[i], where x is row i of src.
 // A nil from or to stands for zeros, and a nil scale for ones.
-func Affine(dst, src Matrix, from, scale, to []float64) { affineGo(dst, src, from, scale, to) }
+func Affine(dst, src Matrix, from, scale, to []float64) {
+	for _, n := range [...]int{len(from), len(scale), len(to)} {
+		if n > 0 {
+			need(n, dst.Rows)
+		}
+	}
+	if filled(&src, dst.Rows, dst.Cols); filled(&dst, dst.Rows, dst.Cols) {
+		affine(&dst, &src, from, scale, to)
+	}
+}
 
-func affineGo(dst, src Matrix, from, scale, to []float64) {
+func affineGo(dst, src *Matrix, from, scale, to []float64) {
 	at := func(s []float64, i int, missing float64) float64 {
-		if s == nil {
+		if len(s) == 0 {
 			return missing
 		}
 		return s[i]
 	}
 	for i := range dst.Rows {
 		d, f, s, t := row(dst, i), at(from, i, 0), at(scale, i, 1), at(to, i, 0)
-		for j, v := range row(src, i) {
+		for j, v := range row(src, i)[:len(d)] {
 			d[j] = (v-f)*s + t
 		}
 	}
@@ -49,12 +75,15 @@ func affineGo(dst, src Matrix, from, scale, to []float64) {
 
 // Combine sets dst to a·x + b·y + c·z. It is one step of Euler–Maruyama, or of a pinned path.
 func Combine(dst Matrix, a float64, x Matrix, b float64, y Matrix, c float64, z Matrix) {
-	combineGo(dst, a, x, b, y, c, z)
+	if filled(&z, dst.Rows, dst.Cols); alike(&dst, &x, &y) {
+		combine(&dst, a, &x, b, &y, c, &z)
+	}
 }
 
-func combineGo(dst Matrix, a float64, x Matrix, b float64, y Matrix, c float64, z Matrix) {
+func combineGo(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix) {
 	for i := range dst.Rows {
-		d, xi, yi, zi := row(dst, i), row(x, i), row(y, i), row(z, i)
+		d := row(dst, i)
+		xi, yi, zi := row(x, i)[:len(d)], row(y, i)[:len(d)], row(z, i)[:len(d)]
 		for j := range d {
 			d[j] = a*xi[j] + b*yi[j] + c*zi[j]
 		}
@@ -62,7 +91,10 @@ func combineGo(dst Matrix, a float64, x Matrix, b float64, y Matrix, c float64, 
 }
 
 // Divide sets dst to x/y.
-func Divide(dst, x, y []float64) { divideGo(dst, x, y) }
+func Divide(dst, x, y []float64) {
+	need(min(len(x), len(y)), len(dst))
+	divide(dst, x, y)
+}
 
 func divideGo(dst, x, y []float64) {
 	for i := range dst {
@@ -71,7 +103,10 @@ func divideGo(dst, x, y []float64) {
 }
 
 // Sqrt sets dst to the square root of x, or to 0 where rounding has left x negative.
-func Sqrt(dst, x []float64) { sqrtGo(dst, x) }
+func Sqrt(dst, x []float64) {
+	need(len(x), len(dst))
+	sqrt(dst, x)
+}
 
 func sqrtGo(dst, x []float64) {
 	for i := range dst {

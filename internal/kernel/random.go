@@ -36,7 +36,7 @@ func round(x, y uint64, turn int) (uint64, uint64) {
 func oneToTwo(x uint64) float64 { return math.Float64frombits(0x3FF<<52 | x>>12) }
 
 // Uniforms sets dst[j] to a number in [0, 1) from the counter (first + j, slot).
-func Uniforms(dst []float64, key Key, first, slot uint64) { uniformsGo(dst, key, first, slot) }
+func Uniforms(dst []float64, key Key, first, slot uint64) { uniforms(dst, key, first, slot) }
 
 func uniformsGo(dst []float64, key Key, first, slot uint64) {
 	for j := range dst {
@@ -47,9 +47,13 @@ func uniformsGo(dst []float64, key Key, first, slot uint64) {
 
 // Normals fills dst with standard normals. Rows 2i and 2i+1 of column j are the
 // Box–Muller pair of the counter (first + j, slot + i).
-func Normals(dst Matrix, key Key, first, slot uint64) { normalsGo(dst, key, first, slot) }
+func Normals(dst Matrix, key Key, first, slot uint64) {
+	if filled(&dst, dst.Rows, dst.Cols) {
+		normals(&dst, key, first, slot)
+	}
+}
 
-func normalsGo(dst Matrix, key Key, first, slot uint64) {
+func normalsGo(dst *Matrix, key Key, first, slot uint64) {
 	for i := 0; i < dst.Rows; i += 2 {
 		for j := range dst.Cols {
 			x, y := Threefry(key, first+uint64(j), slot+uint64(i/2))

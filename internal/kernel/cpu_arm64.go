@@ -1,0 +1,6 @@
+//go:build !purego
+
+package kernel
+
+// Every arm64 processor has NEON.
+var available = []set{portable, neon}

@@ -1,0 +1,68 @@
+package main
+
+var layoutKernels = []kernel{
+	{name: "transpose", parameters: "dst, src *Matrix", body: transpose},
+	{name: "gather", parameters: "dst, src *Matrix, index []int", body: gather},
+	{name: "widen", parameters: "dst []float64, src []byte", body: widen},
+}
+
+func transpose(m *machine) {
+	m.rowsToColumns(func(j *register, n int) []*register {
+		rows, stride := []*register{m.row("src", j)}, m.stride("src")
+		for len(rows) < n {
+			rows = append(rows, m.locate(address{base: rows[len(rows)-1], index: stride, scale: 1}))
+		}
+		return rows
+	})
+}
+
+func gather(m *machine) {
+	m.rowsToColumns(func(j *register, n int) (rows []*register) {
+		index, stride := m.locate(entry(m.word("index_base"), j)), m.stride("src")
+		for k := range n {
+			rows = append(rows, m.times(m.loadInteger(at(index).plus(8*k)), stride))
+		}
+		data := m.data("src")
+		for _, row := range rows {
+			m.increaseBy(row, data)
+		}
+		return rows
+	})
+}
+
+// rowsToColumns fills dst, where source points to the rows that become n columns from j on.
+// It takes eight at a time, so as to write whole cache lines, and moves them in squares of
+// two by two, which suit every shape.
+func (m *machine) rowsToColumns(source func(j *register, n int) []*register) {
+	j := m.constantInteger(0)
+	m.chunks(m.cols("dst"), halves(8), func(n int) {
+		rows := source(j, n)
+		dst := m.column("dst", j)
+		m.chunks(m.rows("dst"), halves(2), func(height int) {
+			pieces := build(n, func(k int) *register { return m.loadFew(at(rows[k]), height) })
+			for lane := range height {
+				for k := 0; k < n; k += 2 {
+					pair := m.zipFew(pieces[k], pieces.at(k+1), lane)
+					m.storeFew(at(dst.row).plus(8*k), pair, min(n, 2))
+				}
+				m.increaseBy(dst.row, dst.stride)
+			}
+			for _, row := range rows {
+				m.increase(row, 8*height)
+			}
+		})
+		m.increase(j, n)
+	})
+}
+
+// widen takes a whole number of vectors.
+func widen(m *machine) {
+	dst, src := m.word("dst_base"), m.word("src_base")
+	m.chunks(m.word("dst_len"), []int{4 * m.lanes, m.lanes}, func(n int) {
+		for k := 0; k < n; k += m.lanes {
+			m.storeVector(at(dst).plus(8*k), m.loadFloat32(at(src).plus(4*k)))
+		}
+		m.increase(dst, 8*n)
+		m.increase(src, 4*n)
+	})
+}

@@ -1,0 +1,90 @@
+package main
+
+var randomKernels = []kernel{
+	{name: "uniforms", parameters: "dst []float64, key Key, first, slot uint64", body: uniforms},
+	{name: "normals", parameters: "dst *Matrix, key Key, first, slot uint64", body: normals},
+}
+
+// A generator computes Threefry for consecutive counters.
+type generator struct {
+	*machine
+	injections [6]func() bundle // what x and y gain after rounds 4, 8 and 12
+	x, y       bundle           // variables: the next vector of counters, plus the key
+}
+
+func newGenerator(m *machine) *generator {
+	k0, k1 := m.scalar("key_0"), m.scalar("key_1")
+	k2 := m.xor(m.xor(k0, k1), m.bits(0x1BD11BDAA9FC1A22))
+	g := &generator{machine: m, y: m.addBits(m.scalar("slot"), k1), x: bundle{m.newVector()}}
+	schedule := []bundle{k1, k2, k0, k1}
+	for i := range 3 {
+		g.injections[2*i] = m.park(schedule[i])
+		g.injections[2*i+1] = m.park(m.addBits(schedule[i+1], m.bits(uint64(i+1))))
+	}
+	return g
+}
+
+// rewind goes back to the first column.
+func (g *generator) rewind() {
+	g.assign(g.x, g.addBits(g.addBits(g.scalar("first"), g.scalar("key_0")), bundle{g.laneNumbers()}))
+}
+
+// next returns the random bits of the next bundle of columns.
+func (g *generator) next() (x, y bundle) {
+	step := g.bits(uint64(g.lanes))
+	y = g.y
+	x = build(g.width, func(int) *register {
+		mixed := g.addBits(g.x, y)
+		g.assign(g.x, g.addBits(g.x, step))
+		return mixed[0]
+	})
+	for round, turn := range []int{16, 42, 12, 31, 16, 32, 24, 21, 16, 42, 12, 31, 16} {
+		if round > 0 {
+			x = g.addBits(x, y)
+		}
+		y = g.xor(g.rotateLeft(y, turn), x)
+		if round%4 == 3 {
+			x = g.addBits(x, g.injections[round/4*2]())
+			y = g.addBits(y, g.injections[round/4*2+1]())
+		}
+	}
+	return x, y
+}
+
+func (m *machine) oneToTwo(x bundle) bundle { return m.or(m.shiftRight(x, 12), m.number(1)) }
+
+func uniforms(m *machine) {
+	g := newGenerator(m)
+	g.rewind()
+	m.mapSlices(4, func(func(string) bundle) bundle {
+		x, _ := g.next()
+		return m.sub(m.oneToTwo(x), m.number(1))
+	})
+}
+
+func normals(m *machine) {
+	g, dst, left := newGenerator(m), m.cursor("dst"), m.rows("dst")
+	m.repeat(left, func() {
+		g.rewind()
+		m.across(m.cols("dst"), 4, func(j *register) {
+			x, y := g.next()
+			angleBits := m.park(y)
+			radius := m.park(m.sqrt(m.log(-2, m.sub(m.number(2), m.oneToTwo(x)))))
+			turn := m.sub(m.oneToTwo(angleBits()), m.number(1.5))
+			square := m.mul(turn, turn)
+			angle := m.park(turn)
+			wave := func(parity int) bundle {
+				return m.mul(m.evaluate(waveSeries(parity).economise(14, 0.5).inSquare(), square), radius())
+			}
+			m.store(entry(dst.row, j), m.xor(wave(0), m.shiftLeft(angleBits(), 63)))
+			m.when(left, atLeast, 2, func() {
+				below := m.locate(address{base: dst.row, index: dst.stride, scale: 1})
+				m.store(entry(below, j), m.mul(wave(1), angle()))
+			})
+		})
+		m.assign(g.y, m.addBits(g.y, m.bits(1)))
+		m.increaseBy(dst.row, dst.stride)
+		m.increaseBy(dst.row, dst.stride)
+		m.increase(left, -1) // a pair uses up two rows
+	})
+}
