@@ -66,7 +66,7 @@ func NewBridge(process ou.Process, mixture Mixture) (*Bridge, error) {
 }
 
 // Dim returns the number of coordinates.
-func (b *Bridge) Dim() int { return b.process.Dim() }
+func (b *Bridge) Dim() int { return len(b.origin) }
 
 // Process returns the base process, whose slices must not be changed.
 func (b *Bridge) Process() ou.Process { return b.process }
@@ -140,8 +140,8 @@ func (b *Bridge) logV(y linalg.Matrix, arena *block.Arena) []float64 {
 func (b *Bridge) tiltOf(x []float64) []float64 { return b.gain.MulVec(linalg.Add(x, -1, b.process.M)) }
 
 // start returns the terms of c for the starts in the columns of x. Its Points are their tilts.
-func (b *Bridge) start(x linalg.Matrix, arena *block.Arena) forms.Block {
-	start := b.layout.Block(len(b.mixture), x.Cols, arena)
+func (b *Bridge) start(x linalg.Matrix, arena *block.Arena) (start forms.Block) {
+	start = b.layout.Block(len(b.mixture), x.Cols, arena)
 	offset := arena.Matrix(x.Rows, x.Cols)
 	kernel.Affine(offset, x, b.process.M, nil, nil)
 	b.gain.Apply(start.Points, offset)

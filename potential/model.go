@@ -54,7 +54,7 @@ func NewModel(frame Frame, bridge *Bridge, source Source) (*Model, error) {
 }
 
 // Width returns the number of columns in a row.
-func (m *Model) Width() int { return m.frame.Width() }
+func (m *Model) Width() int { return len(m.frame.Center) }
 
 // Frame returns the model's frame, whose slices must not be changed.
 func (m *Model) Frame() Frame { return m.frame }
@@ -153,14 +153,18 @@ func (m *Model) runBlock(j job, first int, do step) error {
 
 // firstBeyond returns the index of the first entry that is NaN or larger in size than limit, or −1.
 func firstBeyond(x []float64, limit float64) int {
-	if math.Sqrt(linalg.Dot(x, x)) <= limit {
+	if len(x) > 32 && math.Sqrt(linalg.Dot(x, x)) <= limit {
 		return -1
 	}
 	return slices.IndexFunc(x, func(v float64) bool { return !(math.Abs(v) <= limit) })
 }
 
 // count returns the number of rows in rows.
-func (m *Model) count(rows []float64) int { return linalg.View(rows, m.Width()).Rows }
+func (m *Model) count(rows []float64) int {
+	n := len(rows) / m.Width()
+	checkLength(len(rows), n*m.Width())
+	return n
+}
 
 // load returns the block of the coordinates of some rows.
 func (m *Model) load(rows []float64, arena *block.Arena) linalg.Matrix {

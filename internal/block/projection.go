@@ -41,6 +41,15 @@ func (p Projection) Then(s linalg.Square) Projection {
 // Load sets the columns of dst to the points of the rows of table that index lists,
 // or of all its rows if index is nil. Columns to spare become zero.
 func (p *Projection) Load(dst, table linalg.Matrix, index []int, arena *Arena) {
+	if table.Rows == 1 && index == nil && p.Basis.Rows == 0 && p.Center != nil && p.Scale != nil {
+		// For a lone row, calling the kernels would cost more than the work.
+		for i, v := range table.Data[:table.Cols] {
+			row := dst.Data[i*dst.Stride:][:dst.Cols]
+			clear(row)
+			row[0] = (v - p.Center[i]) * p.Scale[i]
+		}
+		return
+	}
 	defer arena.Rewind(arena.Mark())
 	scaled := dst
 	if p.Basis.Rows > 0 {

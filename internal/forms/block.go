@@ -34,16 +34,15 @@ func (l Layout) Width(k int) int {
 }
 
 // Block returns the memory for k forms at a number of points that kernel.Pad has rounded.
-func (l Layout) Block(k, width int, arena *block.Arena) Block {
+func (l Layout) Block(k, width int, arena *block.Arena) (b Block) {
 	features := arena.Matrix(min(l.Size(), 1+l.Dim+max(l.Dim, panelRows)), width)
-	one := [1]float64{1}
-	spare := arena.Zeros(width)
-	kernel.Affine(features.RowRange(0, 1), linalg.Repeat(spare, 1), nil, nil, one[:])
-	return Block{
-		Points: features.RowRange(1, 1+l.Dim), Terms: arena.Matrix(k, width),
-		Top: arena.Floats(width), Sum: arena.Floats(width),
-		layout: l, features: features, spare: spare,
+	for j := range features.Data[:width] {
+		features.Data[j] = 1
 	}
+	b.Points, b.Terms = features.RowRange(1, 1+l.Dim), arena.Matrix(k, width)
+	b.Top, b.Sum, b.spare = arena.Floats(width), arena.Floats(width), arena.Floats(width)
+	b.layout, b.features = l, features
+	return b
 }
 
 // A panel is a run of product features: those yᵢyⱼ with from ≤ i < to, which are the
@@ -97,12 +96,16 @@ func (b *Block) span(p panel, m linalg.Matrix) (features, columns linalg.Matrix)
 
 // Eval sets Terms to the values of the forms whose coefficients are the rows of coef.
 func (b *Block) Eval(coef linalg.Matrix) {
+	if b.held = b.features.Rows == b.layout.Size(); b.held { // one panel, so no need to cut views
+		b.multiply(panel{0, b.layout.Dim, 1 + b.layout.Dim, b.features.Rows})
+		kernel.Mul(b.Terms, coef, b.features, kernel.Set)
+		return
+	}
 	for p, mode := (panel{}), kernel.Set; b.next(&p); mode = kernel.Add {
 		b.multiply(p)
 		features, columns := b.span(p, coef)
 		kernel.Mul(b.Terms, columns, features, mode)
 	}
-	b.held = b.features.Rows == b.layout.Size()
 }
 
 // Softmax exponentiates Terms. A form's share of a point is then its term over Sum.
