@@ -1,0 +1,124 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit"
+)
+
+// fitOptions are the FitOptions of sbridge.d.ts.
+type fitOptions struct {
+	From       *tableArgument `json:"from"`
+	Via        *tableArgument `json:"via"`
+	At         float64        `json:"at"`
+	Components uint32         `json:"components"`
+	Covariance string         `json:"covariance"`
+	Scale      string         `json:"scale"`
+	PCA        uint32         `json:"pca"`
+	B          *float64       `json:"b"`
+	M          []float64      `json:"m"`
+	Eps        *float64       `json:"eps"`
+	Sigma      [][]float64    `json:"sigma"`
+	T          *float64       `json:"T"`
+	Objective  string         `json:"objective"`
+	Optimizer  string         `json:"optimizer"`
+	Init       int            `json:"init"`
+	Seed       *uint64        `json:"seed"`
+}
+
+func (s *Session) fit(a struct {
+	Target  *tableArgument `json:"target"`
+	Options fitOptions     `json:"options"`
+}) (any, error) {
+	options, err := a.Options.settings()
+	if err != nil {
+		return nil, err
+	}
+	var width int
+	var columns []string
+	if a.Options.Init != 0 {
+		if options.Init, err = s.model(a.Options.Init); err != nil {
+			return nil, err
+		}
+		width, columns = options.Init.Width(), options.Init.Columns
+	}
+	var tables [3]*fit.Table
+	for i, given := range []*tableArgument{a.Target, a.Options.From, a.Options.Via} {
+		if given == nil && i > 0 {
+			continue
+		}
+		if tables[i], err = s.table([...]string{"target", "from", "via"}[i], given, width, columns); err != nil {
+			return nil, err
+		}
+		if width = tables[i].Width; columns == nil {
+			columns = tables[i].Columns
+		}
+	}
+	tables[0].Columns, options.From, options.Via = columns, tables[1], tables[2]
+
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	options.Progress = func(p fit.Progress) {
+		if ctx.Err() == nil && !s.host.Progress(p) {
+			cancel()
+		}
+	}
+	result, err := fit.Learn(ctx, *tables[0], options)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := s.keep(result.Model)
+	if err == nil {
+		kept["report"] = report(result)
+	}
+	return kept, err
+}
+
+// settings returns the options that need nothing from the session.
+func (a *fitOptions) settings() (o fit.Options, err error) {
+	if or(a.Eps, 1) <= 0 || or(a.T, 1) <= 0 {
+		return o, errors.New("eps and T must be positive; leave them out for their defaults")
+	}
+	o = fit.Options{
+		At: a.At, Components: int(a.Components), PCA: int(a.PCA),
+		B: a.B, M: a.M, Eps: or(a.Eps, 0), T: or(a.T, 0), Seed: or(a.Seed, defaultSeed),
+	}
+	var errs [5]error
+	o.Covariance, errs[0] = choose[fit.Covariance]("covariance", a.Covariance, "", "diag", "full")
+	o.Scaling, errs[1] = choose[fit.Scaling]("scale", a.Scale, "columns", "uniform", "none")
+	o.Objective, errs[2] = choose[fit.Objective]("objective", a.Objective, "", "likelihood", "stationary", "coupling")
+	o.Optimizer, errs[3] = choose[fit.Optimizer]("optimizer", a.Optimizer, "lbfgs", "nelder-mead")
+	if a.Sigma != nil {
+		o.Sigma, errs[4] = square(a.Sigma)
+	}
+	return o, cmp.Or(errs[:]...)
+}
+
+// square returns Σ from its rows, or from one row with its diagonal.
+func square(rows [][]float64) (linalg.Square, error) {
+	n := len(rows)
+	if n == 1 && len(rows[0]) > 0 {
+		return linalg.Diagonal(rows[0]), nil
+	}
+	if n == 0 || slices.ContainsFunc(rows, func(row []float64) bool { return len(row) != n }) {
+		return linalg.Square{}, errors.New("sigma must be a square matrix, or one row with its diagonal")
+	}
+	return linalg.Square{N: n, Data: slices.Concat(rows...)}, nil
+}
+
+// report returns a Report of sbridge.d.ts.
+func report(r *fit.Result) object {
+	record, notes := r.Model.Fit, append([]string{}, r.Notes...)
+	if !record.Converged {
+		notes = append(notes, fmt.Sprintf("The fit did not converge (%s), so check the model before use.", record.Stop))
+	}
+	return object{
+		"loss": record.Loss, "heldOutLoss": record.HeldOutLoss, "iterations": record.Iterations, "converged": record.Converged,
+		"wild": append([]int{}, r.Wild...), "wildSource": append([]int{}, r.WildSource...), "noise": r.Noise, "notes": notes,
+	}
+}

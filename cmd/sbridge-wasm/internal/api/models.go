@@ -1,0 +1,62 @@
+package api
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/modelfile"
+)
+
+// keep gives a model a handle, and returns that with its file and its description.
+func (s *Session) keep(model *potential.Model) (object, error) {
+	var file bytes.Buffer
+	if err := modelfile.Write(&file, model); err != nil {
+		return nil, err
+	}
+	s.issued++
+	s.models[s.issued] = model
+	return object{"handle": s.issued, "file": s.text(file.Bytes()), "about": describe(model)}, nil
+}
+
+// describe returns a Description of sbridge.d.ts.
+func describe(model *potential.Model) object {
+	mixture := model.Bridge().Mixture()
+	about := object{
+		"width": model.Width(), "columns": model.Columns, "components": len(mixture),
+		"covariance": "full", "source": "normal", "T": model.Bridge().Process().T,
+	}
+	if mixture.IsDiagonal() {
+		about["covariance"] = "diag"
+	}
+	if model.Source() == potential.SampledStart {
+		about["source"] = "sample"
+	}
+	return about
+}
+
+func (s *Session) model(handle int) (*potential.Model, error) {
+	if model := s.models[handle]; model != nil {
+		return model, nil
+	}
+	return nil, fmt.Errorf("there is no model %d", handle)
+}
+
+func (s *Session) load(a struct {
+	File octets `json:"file"`
+}) (any, error) {
+	file, err := s.readFile(a.File)
+	if err != nil {
+		return nil, err
+	}
+	model, err := modelfile.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	return s.keep(model)
+}
+
+func (s *Session) free(a struct{ Model int }) (any, error) {
+	delete(s.models, a.Model)
+	return nil, nil
+}

@@ -1,0 +1,146 @@
+// Package api holds the operations of the WebAssembly module. It knows nothing of
+// JavaScript, so it builds and is tested on every target.
+//
+// A call names an operation and brings its arguments as JSON. The reply is JSON too:
+// {"result": …} or {"error": "…"}. Arrays stay out of both. They wait in numbered
+// slots of the [Host], and the JSON gives the slot.
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit"
+)
+
+// A Host is the other side of a call.
+type Host interface {
+	ReadFloats(dst []float64, slot int)
+	ReadBytes(dst []byte, slot int)
+	WriteFloats(src []float64) (slot int)
+	WriteText(src []byte) (slot int)
+	Progress(fit.Progress) (proceed bool)
+}
+
+// A Session serves the calls of one host, one at a time, and holds its models.
+type Session struct {
+	host   Host
+	models map[int]*potential.Model
+	issued int // the last handle
+}
+
+// NewSession returns a session with no models.
+func NewSession(host Host) *Session {
+	return &Session{host: host, models: map[int]*potential.Model{}}
+}
+
+type operation func(s *Session, arguments string) (any, error)
+
+// An object is a result with named parts.
+type object = map[string]any
+
+var operations = map[string]operation{
+	"fit":        decoding((*Session).fit),
+	"load":       decoding((*Session).load),
+	"free":       decoding((*Session).free),
+	"sample":     decoding((*Session).sample),
+	"transport":  decoding((*Session).transport),
+	"mean":       decoding((*Session).mean),
+	"drift":      decoding((*Session).drift),
+	"simulate":   decoding((*Session).simulate),
+	"score":      decoding((*Session).score),
+	"readTable":  decoding((*Session).readTable),
+	"writeTable": decoding((*Session).writeTable),
+	"shapes":     decoding((*Session).shapes),
+	"shape":      decoding((*Session).shape),
+}
+
+// Call carries out an operation and returns its reply. It never panics.
+func (s *Session) Call(name, arguments string) (reply string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply = failure(fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	result, err := operations[name](s, arguments)
+	if err != nil {
+		return failure(err)
+	}
+	text, err := json.Marshal(object{"result": result})
+	if err != nil {
+		return failure(err)
+	}
+	return string(text)
+}
+
+func failure(err error) string {
+	text, _ := json.Marshal(object{"error": err.Error()}) // a string always encodes
+	return string(text)
+}
+
+// decoding returns the operation that decodes its arguments into an A, and calls do.
+func decoding[A any](do func(*Session, A) (any, error)) operation {
+	return func(s *Session, text string) (any, error) {
+		var arguments A
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&arguments); err != nil {
+			return nil, explain(err)
+		}
+		return do(s, arguments)
+	}
+}
+
+// explain rewords an error of the decoder for a caller who wrote JavaScript, and no JSON.
+func explain(err error) error {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return errors.New(strings.Replace(err.Error(), "json: unknown field", "there is no option or property", 1))
+	}
+	wanted := "an object"
+	switch t := mismatch.Type; {
+	case t == reflect.TypeFor[floats]():
+		wanted = "a Float64Array"
+	case t == reflect.TypeFor[octets]():
+		wanted = "a string or a Uint8Array"
+	case t.Kind() == reflect.Slice:
+		wanted = "an array"
+	case t.Kind() == reflect.String:
+		wanted = "a string"
+	case t.Kind() == reflect.Bool:
+		wanted = "true or false"
+	case t.Kind() == reflect.Float64:
+		wanted = "a number"
+	case t.Kind() == reflect.Uint32:
+		wanted = "a whole number from 0 to 2^32 − 1"
+	case t.Kind() == reflect.Uint64:
+		wanted = "a whole number from 0 to 2^53 − 1"
+	}
+	name := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
+	return fmt.Errorf("%s must be %s (found: %s)", name, wanted, mismatch.Value)
+}
+
+// choose returns the place of an option's value among its names, or 0 if it has none.
+func choose[T ~int](option, value string, names ...string) (T, error) {
+	for i, name := range names {
+		if value == name || value == "" {
+			return T(i), nil
+		}
+	}
+	return 0, fmt.Errorf("%s is %.40q; choose from %s", option, value, strings.Join(strings.Fields(strings.Join(names, " ")), ", "))
+}
+
+// or returns the value of an option, or its default if it was not given.
+func or[T any](option *T, otherwise T) T {
+	if option == nil {
+		return otherwise
+	}
+	return *option
+}
+
+// defaultSeed is also the command's.
+const defaultSeed uint64 = 1

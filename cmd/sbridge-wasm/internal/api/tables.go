@@ -1,0 +1,100 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"github.com/sbridge/sbridge/internal/shapes"
+	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/rng"
+)
+
+// readOptions are the ReadOptions of sbridge.d.ts.
+type readOptions struct {
+	Name           string   `json:"name"`
+	Columns        []string `json:"columns"`
+	Ignore         []string `json:"ignore"`
+	Weights        string   `json:"weights"`
+	SkipIncomplete bool     `json:"skipIncomplete"`
+	Like           struct {
+		Width   uint32   `json:"width"`
+		Columns []string `json:"columns"`
+	} `json:"like"`
+}
+
+func (s *Session) readTable(a struct {
+	File    octets      `json:"file"`
+	Options readOptions `json:"options"`
+}) (any, error) {
+	file, err := s.readFile(a.File)
+	if err != nil {
+		return nil, err
+	}
+	o := a.Options
+	reader, err := table.Open(file, cmp.Or(o.Name, "the table"), table.Options{
+		Columns: o.Columns, Ignore: o.Ignore, Weights: o.Weights, SkipIncomplete: o.SkipIncomplete,
+		Names: o.Like.Columns, Width: int(o.Like.Width), Size: file.Size(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	all, err := reader.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	notes := append([]string{}, reader.Notes...)
+	if all.Skipped > 0 {
+		notes = append(notes, fmt.Sprintf("%s: incomplete rows left out: %d", reader.Name, all.Skipped))
+	}
+	result := object{"rows": s.array(all.Values), "width": reader.Width, "columns": reader.Names, "notes": notes}
+	if all.Weights != nil {
+		result["weights"] = s.array(all.Weights)
+	}
+	return result, nil
+}
+
+func (s *Session) writeTable(a struct {
+	Table *tableArgument `json:"table"`
+}) (any, error) {
+	t, err := s.table("table", a.Table, 0, nil)
+	if err != nil {
+		return nil, err
+	}
+	var file bytes.Buffer
+	writer, err := table.NewWriter(&file, table.Layout{Width: t.Width, Names: t.Columns, Rows: int64(len(t.Rows) / t.Width)})
+	if err != nil {
+		return nil, err
+	}
+	var block table.Block
+	writer.Encode(&block, 0, t.Rows, nil)
+	if err := cmp.Or(writer.Write(&block), writer.Finish()); err != nil {
+		return nil, err
+	}
+	return s.text(file.Bytes()), nil
+}
+
+func (s *Session) shapes(struct{}) (any, error) {
+	var all []object
+	for _, shape := range shapes.All(defaultSeed) {
+		all = append(all, object{"name": shape.Name, "title": shape.Title})
+	}
+	return all, nil
+}
+
+func (s *Session) shape(a struct {
+	Name    string `json:"name"`
+	N       uint32 `json:"n"`
+	Options struct {
+		Seed *uint64 `json:"seed"`
+	} `json:"options"`
+}) (any, error) {
+	shape, err := shapes.Named(a.Name, defaultSeed) // the law is fixed, and the seed picks the draw
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSize(int64(a.N), shapes.Width); err != nil {
+		return nil, err
+	}
+	return object{"rows": s.array(shape.Sample(int(a.N), rng.New(or(a.Options.Seed, defaultSeed)))), "width": shapes.Width}, nil
+}

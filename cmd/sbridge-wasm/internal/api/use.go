@@ -1,0 +1,148 @@
+package api
+
+import (
+	"fmt"
+
+	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/rng"
+)
+
+// A use holds the arguments of a method of a model, which takes N or Rows.
+type use[Options any] struct {
+	Model   int
+	N       *uint32        `json:"n"`
+	Rows    *tableArgument `json:"rows"`
+	Options Options        `json:"options"`
+}
+
+// open returns the model, and the rows if there are any, with their number.
+func (a use[_]) open(s *Session) (model *potential.Model, rows []float64, n int64, err error) {
+	if model, err = s.model(a.Model); err != nil {
+		return nil, nil, 0, err
+	}
+	if a.N != nil {
+		return model, nil, int64(*a.N), nil
+	}
+	t, err := s.table("rows", a.Rows, model.Width(), model.Columns)
+	if err != nil {
+		return nil, nil, 0, err
+	}
+	return model, t.Rows, int64(len(t.Rows) / t.Width), nil
+}
+
+// fill returns the rows that compute writes: repeat of them for each that was given or asked for.
+func (a use[_]) fill(s *Session, repeat int64, compute func(m *potential.Model, dst, rows []float64) error) (written, error) {
+	model, rows, n, err := a.open(s)
+	if err != nil {
+		return written{}, err
+	}
+	dst, err := allocate(n, repeat*int64(model.Width()))
+	if err != nil {
+		return written{}, err
+	}
+	if err := compute(model, dst, rows); err != nil {
+		return written{}, err
+	}
+	return s.array(dst), nil
+}
+
+type timeOptions struct {
+	At *float64 `json:"at"`
+}
+
+type streamOptions struct {
+	Seed *uint64 `json:"seed"`
+	Skip uint64  `json:"skip"`
+}
+
+func (o streamOptions) stream() rng.Stream { return rng.New(or(o.Seed, defaultSeed)).Skip(o.Skip) }
+
+type drawOptions struct {
+	timeOptions
+	streamOptions
+}
+
+func (s *Session) sample(a use[drawOptions]) (any, error) {
+	return a.fill(s, 1, func(m *potential.Model, dst, _ []float64) error {
+		return m.SampleAt(dst, or(a.Options.At, 1), a.Options.stream())
+	})
+}
+
+func (s *Session) transport(a use[drawOptions]) (any, error) {
+	return a.fill(s, 1, func(m *potential.Model, dst, rows []float64) error {
+		return m.TransportAt(dst, rows, or(a.Options.At, 1), a.Options.stream())
+	})
+}
+
+func (s *Session) mean(a use[timeOptions]) (any, error) {
+	return a.fill(s, 1, func(m *potential.Model, dst, rows []float64) error { return m.Mean(dst, rows, or(a.Options.At, 1)) })
+}
+
+func (s *Session) drift(a use[timeOptions]) (any, error) {
+	return a.fill(s, 1, func(m *potential.Model, dst, rows []float64) error { return m.Drift(dst, rows, or(a.Options.At, 0)) })
+}
+
+type simulateOptions struct {
+	streamOptions
+	Keep   *uint32 `json:"keep"`
+	Steps  uint32  `json:"steps"`
+	Method string  `json:"method"`
+}
+
+func (s *Session) simulate(a use[simulateOptions]) (any, error) {
+	method, err := choose[int]("method", a.Options.Method, "euler", "exact")
+	if err != nil {
+		return nil, err
+	}
+	simulation := potential.Simulation{Keep: int(or(a.Options.Keep, 10)), Steps: int(a.Options.Steps), Exact: method == 1}
+	if simulation.Keep < 1 || simulation.Keep > potential.MaxSteps {
+		return nil, fmt.Errorf("keep must be from 1 to %d", potential.MaxSteps)
+	}
+	paths, err := a.fill(s, int64(simulation.Keep), func(m *potential.Model, dst, starts []float64) error {
+		return m.Simulate(dst, starts, simulation, a.Options.stream())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return object{"paths": paths, "times": s.array(s.models[a.Model].Times(simulation))}, nil
+}
+
+type scoreOptions struct {
+	Given *tableArgument `json:"given"`
+}
+
+func (s *Session) score(a use[scoreOptions]) (any, error) {
+	model, rows, n, err := a.open(s)
+	if err != nil {
+		return nil, err
+	}
+	scores := make([]potential.Score, n)
+	if a.Options.Given == nil {
+		err = model.Score(scores, rows)
+	} else {
+		err = s.scoreGiven(scores, model, rows, a.Options.Given)
+	}
+	if err != nil {
+		return nil, err
+	}
+	logDensity, errs, tail := make([]float64, n), make([]float64, n), make([]float64, n)
+	for i, score := range scores {
+		logDensity[i], errs[i], tail[i] = score.LogDensity, score.Error, score.Tail
+	}
+	result := object{"logDensity": s.array(logDensity), "error": s.array(errs)}
+	if model.HasTail() && a.Options.Given == nil {
+		result["tail"] = s.array(tail)
+	}
+	return result, nil
+}
+
+func (s *Session) scoreGiven(dst []potential.Score, model *potential.Model, rows []float64, given *tableArgument) error {
+	starts, err := s.table("given", given, model.Width(), model.Columns)
+	if err != nil {
+		return err
+	}
+	if len(starts.Rows) != len(rows) {
+		return fmt.Errorf("there are %d rows and %d given starts; they must pair up", len(dst), len(starts.Rows)/starts.Width)
+	}
+	return model.ScoreGiven(dst, rows, starts.Rows)
+}

@@ -1,0 +1,173 @@
+/** Where sbridge.wasm is, its bytes, or the compiled module. */
+export type ModuleSource = URL | BufferSource | WebAssembly.Module;
+
+/**
+ * Starts the module, by default from the sbridge.wasm beside this file. Every later call
+ * is synchronous. Bad input throws an Error, and leaves the module and its models usable.
+ */
+export function open(source?: ModuleSource): Promise<Sbridge>;
+
+export interface Sbridge {
+  /** Learns a model whose end points have the law of the target. */
+  fit(target: Table, options?: FitOptions): Model;
+  /** Reads a model file, as `Model.save` and `sbridge fit` write it. */
+  load(file: string | Uint8Array): Model;
+  /** Reads delimited text or a .npy, as the command does. */
+  readTable(file: string | Uint8Array, options?: ReadOptions): Table & { notes: string[] };
+  /** Returns the rows of a table as CSV, without its weights. */
+  writeTable(table: Table): string;
+  /** Lists the built-in laws in the plane. */
+  shapes(): { name: string; title: string }[];
+  /** Draws n rows from a built-in law. */
+  shape(name: string, n: number, options?: { seed?: number }): Table;
+  /** The size of the module's memory, which is reused but never shrinks. */
+  readonly memoryBytes: number;
+}
+
+export interface Table {
+  /** One row after another. */
+  rows: Float64Array;
+  width: number;
+  columns?: readonly string[];
+  /** One for each row. Only a fit uses them. */
+  weights?: Float64Array;
+}
+
+/** Rows of a known width. A table's own width and names are checked against it. */
+export type Rows = Float64Array | Table;
+
+export interface FitOptions {
+  /** A sample of the starts. Without it they are normal. */
+  from?: Rows;
+  /** A sample at the time `at`·T, from which the fit chooses eps and b. It needs `from`. */
+  via?: Rows;
+  at?: number;
+  /** By default the number and the kind of components are chosen on held-out rows. */
+  components?: number;
+  covariance?: "diag" | "full";
+  /** How rows become the coordinates of the process. The default is "columns". */
+  scale?: "columns" | "uniform" | "none";
+  /** Model only this many principal components. */
+  pca?: number;
+  /** The rate of the base process dX = b(m − X)dt + Σ^½ dW: 1, or 0 with `from`. */
+  b?: number;
+  /** Its level: one number for all coordinates, or one for each. The default is [0]. */
+  m?: number[];
+  /** Σ = eps·I. It is chosen from the data, or is 0.1 with `from`. */
+  eps?: number;
+  /** Σ in place of eps: its rows, or one row with its diagonal. */
+  sigma?: number[][];
+  /** The horizon. It is chosen from the data, or is 1 with `from`. */
+  T?: number;
+  objective?: "likelihood" | "stationary" | "coupling";
+  optimizer?: "lbfgs" | "nelder-mead";
+  /** A model of like data, whose components the fit starts from. */
+  init?: Model;
+  seed?: number;
+  /** Called often. It must not call the module. If it throws, the fit stops and throws the same. */
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface Progress {
+  /** "searching", "annealing", "tuning" or "finishing". */
+  stage: string;
+  components: number;
+  /** Comparable only within one stage. */
+  loss: number;
+}
+
+export interface ReadOptions {
+  /** The file's name, for messages. */
+  name?: string;
+  /** The only columns to use, those to leave out, and that of the weights: names, or numbers from "1". */
+  columns?: string[];
+  ignore?: string[];
+  weights?: string;
+  /** Leave out rows with a missing value, which are otherwise an error. */
+  skipIncomplete?: boolean;
+  /** A model or table whose columns to take, matched by name where both have names. */
+  like?: { width: number; columns?: readonly string[] };
+}
+
+export interface Description {
+  readonly width: number;
+  readonly columns?: readonly string[];
+  readonly components: number;
+  readonly covariance: "diag" | "full";
+  /** A model fitted with `from` has a "sample" start, and so no law of its own. */
+  readonly source: "normal" | "sample";
+  /** The horizon. */
+  readonly T: number;
+}
+
+export interface Model extends Description {
+  /** How the fit went. A loaded model has no report. */
+  readonly report?: Report;
+  /** Draws n exact rows, from the normal start. */
+  sample(n: number, options?: TimeOptions & StreamOptions): Float64Array;
+  /** Draws where each row goes. */
+  transport(rows: Rows, options?: TimeOptions & StreamOptions): Float64Array;
+  /** Returns the mean of what `transport` draws. */
+  mean(rows: Rows, options?: TimeOptions): Float64Array;
+  /** Returns the drift at each row, in the data's units per unit of time. */
+  drift(rows: Rows, options?: TimeOptions): Float64Array;
+  /** Follows a number of paths from the normal start, or one path from each row. */
+  simulate(starts: number | Rows, options?: SimulateOptions): Paths;
+  /** Scores each row; with `given`, as the end point from the same row of those starts. */
+  score(rows: Rows, options?: { given?: Rows }): Scores;
+  /** Returns the model file. */
+  save(): string;
+  /** Releases the model now, which the garbage collector otherwise does in time. */
+  free(): void;
+}
+
+export interface Report {
+  /** In nats a row. */
+  loss: number;
+  heldOutLoss?: number;
+  iterations: number;
+  converged: boolean;
+  /** The rows of the target and of `from`, from 0, that were too far out to use. */
+  wild: number[];
+  wildSource: number[];
+  /** With `from`: the standard deviation that a draw adds to each column. */
+  noise?: number[];
+  /** Sentences about anything that was dropped, changed or left unfinished. */
+  notes: string[];
+}
+
+export interface TimeOptions {
+  /** The time, as a fraction of T. The default is 1, but 0 for `drift`. */
+  at?: number;
+}
+
+export interface StreamOptions {
+  /** The default is 1, as in the command. The same seed gives the same draw. */
+  seed?: number;
+  /** Start at this row of the seed's draw, to continue or split it. */
+  skip?: number;
+}
+
+export interface SimulateOptions extends StreamOptions {
+  /** The number of evenly spaced times to keep, of which the last is T. The default is 10. */
+  keep?: number;
+  /** "euler", the default, takes steps. "exact" draws the end point and the path to it. */
+  method?: "euler" | "exact";
+  /** The default leaves no visible bias. */
+  steps?: number;
+}
+
+export interface Paths {
+  times: Float64Array;
+  /** Column j of path i at times[k] is at (i·times.length + k)·width + j. */
+  paths: Float64Array;
+}
+
+export interface Scores {
+  /** In the data's units. */
+  logDensity: Float64Array;
+  /** An estimate of the numerical error of logDensity. */
+  error: Float64Array;
+  /** The share of rows like the fitted ones that would score lower, if the model knows it. */
+  tail?: Float64Array;
+}

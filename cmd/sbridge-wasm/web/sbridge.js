@@ -1,0 +1,182 @@
+// Schrödinger bridges in a browser or in Node. sbridge.d.ts documents every call.
+
+import { Runtime, typeName } from "./runtime.js";
+
+/** @import * as api from "./sbridge.js" */
+/** @typedef {{ handle: number, generation: number }} Ticket Where the Go program holds a model. */
+
+/** @type {typeof api.open} */
+export async function open(source = new URL("sbridge.wasm", import.meta.url)) {
+  const runtime = new Runtime(await compile(source));
+  return {
+    fit(target, options) {
+      const { onProgress, init, from, via, ...rest } = checked(options);
+      if (onProgress !== undefined && typeof onProgress !== "function") throw new TypeError("onProgress must be a function");
+      const handle = init === undefined ? undefined : Model.handleOf(init, runtime);
+      const settings = { ...rest, from: asTable(from), via: asTable(via), init: handle };
+      return new Model(runtime, runtime.call("fit", { target: asTable(target), options: settings }, onProgress));
+    },
+    load: (file) => new Model(runtime, runtime.call("load", { file: asBytes(file) })),
+    readTable(file, options) {
+      const { like, ...rest } = checked(options);
+      const layout = like && { width: required("like.width", like.width), columns: like.columns };
+      return runtime.call("readTable", { file: asBytes(file), options: { ...rest, like: layout } });
+    },
+    writeTable: (table) => runtime.call("writeTable", { table: asTable(table) }),
+    shapes: () => runtime.call("shapes", {}),
+    shape: (name, n, options) => runtime.call("shape", { name, n: required("n", n), options }),
+    get memoryBytes() {
+      return runtime.memoryBytes;
+    },
+  };
+}
+
+/** @param {api.ModuleSource} source */
+async function compile(source) {
+  if (source instanceof WebAssembly.Module) return source;
+  if (!(source instanceof URL)) return WebAssembly.compile(source);
+  if (source.protocol === "file:") {
+    const files = "node:fs/promises"; // not a literal, or a bundler would look for it
+    return WebAssembly.compile(await (await import(files)).readFile(source));
+  }
+  const response = await fetch(source);
+  if (!response.ok) throw new Error(`cannot fetch ${source}: status ${response.status}`);
+  return WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** @implements {api.Model} */
+class Model {
+  /** @type {FinalizationRegistry<[Runtime, Ticket]>} */
+  static #forgotten = new FinalizationRegistry(([runtime, ticket]) => release(runtime, ticket));
+  #runtime;
+  /** @type {Ticket} */
+  #ticket;
+  /** @type {string | undefined} */
+  #file;
+
+  /**
+   * @param {Runtime} runtime
+   * @param {{ handle: number, file: string, about: api.Description, report?: api.Report }} kept
+   */
+  constructor(runtime, { handle, file, about, report }) {
+    this.#runtime = runtime;
+    this.#ticket = { handle, generation: runtime.generation };
+    this.#file = file;
+    this.width = about.width;
+    this.columns = about.columns;
+    this.components = about.components;
+    this.covariance = about.covariance;
+    this.source = about.source;
+    this.T = about.T;
+    this.report = report;
+    Model.#forgotten.register(this, [runtime, this.#ticket], this);
+  }
+
+  /**
+   * Returns a model's handle, and first loads it again if the Go program has been restarted.
+   * @param {unknown} model
+   * @param {Runtime} runtime
+   */
+  static handleOf(model, runtime) {
+    if (!(model instanceof Model) || model.#runtime !== runtime) throw new TypeError("init must be a model from the same open()");
+    const file = model.save();
+    if (model.#ticket.generation !== runtime.generation) {
+      model.#ticket.handle = runtime.call("load", { file: asBytes(file) }).handle;
+      model.#ticket.generation = runtime.generation;
+    }
+    return model.#ticket.handle;
+  }
+
+  /**
+   * @param {string} name
+   * @param {{ n: unknown } | { rows: unknown }} input
+   * @param {object} [options]
+   */
+  #call(name, input, options) {
+    return this.#runtime.call(name, { model: Model.handleOf(this, this.#runtime), ...input, options });
+  }
+
+  /** @type {api.Model["sample"]} */
+  sample(n, options) {
+    return this.#call("sample", { n: required("n", n) }, options);
+  }
+
+  /** @type {api.Model["transport"]} */
+  transport(rows, options) {
+    return this.#call("transport", { rows: asTable(rows) }, options);
+  }
+
+  /** @type {api.Model["mean"]} */
+  mean(rows, options) {
+    return this.#call("mean", { rows: asTable(rows) }, options);
+  }
+
+  /** @type {api.Model["drift"]} */
+  drift(rows, options) {
+    return this.#call("drift", { rows: asTable(rows) }, options);
+  }
+
+  /** @type {api.Model["simulate"]} */
+  simulate(starts, options) {
+    return this.#call("simulate", typeof starts === "number" ? { n: starts } : { rows: asTable(starts) }, options);
+  }
+
+  /** @type {api.Model["score"]} */
+  score(rows, options) {
+    const { given, ...rest } = checked(options);
+    return this.#call("score", { rows: asTable(rows) }, { ...rest, given: asTable(given) });
+  }
+
+  save() {
+    if (this.#file === undefined) throw new Error("the model has been freed");
+    return this.#file;
+  }
+
+  free() {
+    release(this.#runtime, this.#ticket);
+    Model.#forgotten.unregister(this);
+    this.#file = undefined;
+  }
+}
+
+/**
+ * @param {Runtime} runtime
+ * @param {Ticket} ticket
+ */
+function release(runtime, { handle, generation }) {
+  if (generation === runtime.generation) runtime.call("free", { model: handle });
+}
+
+/**
+ * Makes a table of bare rows. Go checks the rest.
+ * @param {api.Rows | undefined} rows
+ */
+function asTable(rows) {
+  return rows === undefined || typeName(rows) === "Object" ? rows : { rows };
+}
+
+/** @param {string | Uint8Array} file */
+function asBytes(file) {
+  if (typeof file === "string") return new TextEncoder().encode(file);
+  if (typeName(file) !== "Uint8Array") throw new TypeError("the file must be a string or a Uint8Array");
+  return new Uint8Array(file.buffer, file.byteOffset, file.length); // Node's Buffer would turn itself into JSON
+}
+
+/**
+ * @template {object} Options
+ * @param {Options | undefined} options
+ * @returns {Partial<Options>}
+ */
+function checked(options) {
+  if (options !== undefined && typeName(options) !== "Object") throw new TypeError("options must be an object");
+  return options ?? {};
+}
+
+/**
+ * @param {string} name
+ * @param {number} value
+ */
+function required(name, value) {
+  if (value === undefined) throw new TypeError(`${name} is missing`);
+  return value;
+}
