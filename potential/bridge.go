@@ -142,9 +142,13 @@ func (b *Bridge) tiltOf(x []float64) []float64 { return b.gain.MulVec(linalg.Add
 // start returns the terms of c for the starts in the columns of x. Its Points are their tilts.
 func (b *Bridge) start(x linalg.Matrix, arena *block.Arena) (start forms.Block) {
 	start = b.layout.Block(len(b.mixture), x.Cols, arena)
-	offset := arena.Matrix(x.Rows, x.Cols)
-	kernel.Affine(offset, x, b.process.M, nil, nil)
-	b.gain.Apply(start.Points, offset)
+	if b.gain.IsDiagonal() {
+		kernel.Affine(start.Points, x, b.process.M, b.gain.Data, nil)
+	} else {
+		offset := arena.Matrix(x.Rows, x.Cols)
+		kernel.Affine(offset, x, b.process.M, nil, nil)
+		b.gain.Apply(start.Points, offset)
+	}
 	start.Eval(b.startForms())
 	start.Softmax()
 	return start

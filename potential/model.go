@@ -196,5 +196,11 @@ func (m *Model) store(dst, z linalg.Matrix, center []float64, off linalg.Matrix,
 		kernel.Combine(scaled, 1, scaled, kept, off, 0, off)
 	}
 	kernel.Affine(data, scaled, nil, m.frame.Scale, center)
-	kernel.Transpose(dst, data.ColRange(0, dst.Rows))
+	if dst.Rows > 1 {
+		kernel.Transpose(dst, data.ColRange(0, dst.Rows))
+		return
+	}
+	for i := range dst.Cols {
+		dst.Data[i] = data.Data[i*data.Stride]
+	}
 }

@@ -46,7 +46,8 @@ func (m *Model) Mean(dst, starts []float64, fraction float64) error {
 }
 
 // Drift sets each row of dst to the controlled drift at that row at the time
-// fraction·T, in the data's units per unit of the process's time.
+// fraction·T, in the data's units per unit of the process's time. A row on its own takes a
+// shorter route than one among others, which agrees to rounding.
 func (m *Model) Drift(dst, rows []float64, fraction float64) error {
 	checkLength(len(dst), len(rows))
 	return m.runAt(job{n: m.count(dst), dst: dst, from: rows}, fraction, (*Model).driftStep)
@@ -138,6 +139,8 @@ func (m *Model) meanStep(j job, arena *block.Arena) {
 func (m *Model) driftStep(j job, arena *block.Arena) {
 	x := m.load(j.from, arena)
 	velocity := arena.Matrix(x.Rows, x.Cols)
-	m.bridge.drift(velocity, x, j.time)
+	if j.n > 1 || !m.bridge.loneDrift(velocity, x, j.time, arena) {
+		m.bridge.drift(velocity, x, j.time)
+	}
 	m.store(linalg.View(j.dst, m.Width()), velocity, nil, linalg.Matrix{}, 0, arena)
 }
