@@ -82,7 +82,7 @@ func Choose(dst []int, p Matrix, level []float64) {
 func chooseGo(dst []int, p *Matrix, level []float64) {
 	for j := range p.Cols {
 		k := 0
-		for sum := p.Data[j]; k < p.Rows-1 && sum <= level[j]; sum += p.Data[k*p.Stride+j] {
+		for sum := p.Data[j]; k < p.Rows-1 && !(sum > level[j]); sum += p.Data[k*p.Stride+j] {
 			k++
 		}
 		dst[j] = k
