@@ -1,0 +1,85 @@
+package theory
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/block"
+	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/framing"
+	"github.com/sbridge/sbridge/internal/parallel"
+	"github.com/sbridge/sbridge/internal/rowset"
+	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/rng"
+)
+
+// withoutWild returns the rows that a fit would use, and the numbers of the others.
+func withoutWild(rows []float64, width int) (tame linalg.Matrix, wild []int, err error) {
+	all := linalg.View(rows, width)
+	survey, err := framing.Take(rowset.New(all, nil))
+	if wild = survey.Rows.Omit; err != nil || len(wild) == 0 {
+		return all, nil, err
+	}
+	kept, next := make([]float64, 0, len(rows)), 0
+	for _, i := range wild {
+		kept, next = append(kept, rows[next*width:i*width]...), i+1
+	}
+	return linalg.View(append(kept, rows[next*width:]...), width), wild, nil
+}
+
+// moments returns the mean and the variance of each coordinate, and the variance along
+// the principal axis, which power iteration approaches from below.
+func moments(points linalg.Matrix) (mean, variances []float64, principal float64) {
+	set := rowset.New(points, nil)
+	mean, _ = set.Moments(forms.Diagonal).Spread()
+	set = set.Through(block.Projection{Center: mean})
+	_, spread := set.Moments(forms.Diagonal).Spread()
+	axis := linalg.New(1, points.Cols)
+	rng.New(0).Normals(axis)
+	principal = slices.Max(spread.Data)
+	for i := 0; i < 12 && largestSize(axis.Data) > 0; i++ {
+		x := linalg.Scale(1/largestSize(axis.Data), axis.Data)
+		axis = set.TimesSecondMoment(linalg.View(x, len(x))).Clone()
+		principal = max(principal, linalg.Dot(x, axis.Data)/linalg.Dot(x, x)/set.Mass)
+	}
+	return mean, spread.Data, principal
+}
+
+// heaviestTail returns the least tailIndex of a coordinate, and that coordinate.
+func heaviestTail(points linalg.Matrix) (index float64, coordinate int) {
+	indices := make([]float64, points.Cols)
+	parallel.For(points.Cols, func(j int) { indices[j] = tailIndex(points.ColRange(j, j+1).Clone().Data) })
+	index = math.NaN()
+	for j, v := range indices {
+		if v < index || math.IsNaN(index) {
+			index, coordinate = v, j
+		}
+	}
+	return index, coordinate
+}
+
+// tailIndex estimates α in P(|X − median| > x) ≈ x^(−α), and overwrites the values.
+//
+// Under such a law the k-th furthest value lies 2^(1/α) times as far out as the 2k-th. The
+// median over k = 2, 4, 8, … is not misled by a far mode, which makes one wide gap only.
+func tailIndex(values []float64) float64 {
+	slices.Sort(values)
+	median := quantile(values, 0.5)
+	values = slices.DeleteFunc(values, func(v float64) bool { return v == median })
+	for i, v := range values {
+		values[i] = math.Abs(v - median)
+	}
+	slices.Sort(values)
+	var gaps []float64
+	for n, k := len(values), 2; 10*k <= n+1; k *= 2 {
+		gaps = append(gaps, math.Log2(values[n-k]/values[n-2*k]))
+	}
+	if len(gaps) < 3 {
+		return math.NaN()
+	}
+	slices.Sort(gaps)
+	return 1 / quantile(gaps, 0.5)
+}
+
+// plainlyHeavy reports whether a tail index from n rows is clearly below 2, where the variance ceases to exist.
+func plainlyHeavy(index float64, n int) bool { return 1/index > 0.5+1.5/math.Sqrt(float64(n)) }
