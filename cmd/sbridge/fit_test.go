@@ -34,7 +34,7 @@ func TestFitOneTable(t *testing.T) {
 	s.write("data.csv", s.out("sample model.json -n 1500")+"NA,1\n\n1e9,-2\n")
 	s.fails("fit data.csv -o m.json", exitFailure, "data.csv, line 1502")
 	const line = "fit data.csv -skip-incomplete -o m.json"
-	s.contains(s.out(line), "data.csv, 1500 rows", "1 incomplete row", "line 1504", "components", "b = 1, m = 0", "held-out loss", "converged after")
+	s.contains(s.out(line), "data.csv, 1500 rows", "1 incomplete row", "line 1504", "components", "b = 1, m = 0", "held-out loss", ", converged")
 
 	r, model := s.fitReport(line), s.model("m.json")
 	if r.Components != 2 || !r.Converged || r.Target.Skipped != 1 || !slices.Equal(r.Target.Wild, []int64{1504}) ||

@@ -127,11 +127,11 @@ func (r *fitReport) text() string {
 	if r.HeldOutLoss != nil {
 		l.add("held-out loss", "%.4f", *r.HeldOutLoss)
 	}
-	outcome := "converged"
+	outcome := r.Stop
 	if !r.Converged {
-		outcome = "NOT converged"
+		outcome = "NOT converged: " + r.Stop
 	}
-	l.add("stopped", "%s after %s: %s", outcome, counted(r.Iterations, "iteration"), r.Stop)
+	l.add("stopped", "after %s, %s", counted(r.Iterations, "iteration"), outcome)
 	if r.Noise != nil {
 		l.add("noise of a draw", "%s (standard deviation in each column)", someOf("%.3g", r.Noise))
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -23,10 +24,14 @@ type output interface {
 // create starts an output, which is standard output for the path "" or "-". It refuses
 // one of the call's inputs, and is best called before long work.
 func (c *call) create(path string) (output, error) {
-	if err := outfile.CheckDistinct(path, c.inputs...); err != nil {
-		return nil, wrongCall(err.Error())
+	standard := path == "" || path == "-"
+	// WASI gives the standard streams no identity, so each would pass for the other.
+	if !standard || runtime.GOOS != "wasip1" {
+		if err := outfile.CheckDistinct(path, c.inputs...); err != nil {
+			return nil, wrongCall(err.Error())
+		}
 	}
-	if path == "" || path == "-" {
+	if standard {
 		return c.stdout, nil
 	}
 	file, err := outfile.Create(path)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/sbridge/sbridge/internal/parallel"
@@ -45,22 +46,20 @@ type batch struct {
 // maxRowValues bounds the results of one row, which are held at once.
 const maxRowValues = 1 << 24
 
-// batchRows returns the most rows in a batch.
+// batchRows returns the most rows in a batch: a power of two, so that blocks are full.
 func (f *flow) batchRows() int {
 	const (
 		cached = 32 << 10  // values, which leave room in a level 2 cache for the model's work
 		most   = 256 << 10 // values, which keep the memory of a worker to a few megabytes
-		block  = 128       // rows, of which the model's blocks hold a multiple or a divisor
+		block  = 64        // rows; the model's blocks hold this many times a power of two
 	)
 	perRow := max(f.model.Width(), f.layout.Width*max(1, f.layout.Repeat))
-	rows := min(max(cached/perRow, block), 32*block)
+	rows := min(max(cached/perRow, block), 64*block)
 	if f.wide {
-		rows = 16 * block
+		rows = 32 * block
 	}
-	if rows = min(rows, most/perRow); rows > block {
-		rows -= rows % block
-	}
-	return max(1, rows)
+	rows = max(1, min(rows, most/perRow))
+	return 1 << (bits.Len(uint(rows)) - 1)
 }
 
 // stream computes a flow and writes it, in memory that does not grow with its length.

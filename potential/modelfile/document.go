@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -145,10 +144,14 @@ func (f field) get(name string) field {
 
 // only refuses other members than those named, since they may be misspelt ones.
 func (f field) only(names ...string) {
-	for _, name := range slices.Sorted(maps.Keys(as[map[string]any](f, "an object"))) {
+	var unknown []string
+	for name := range as[map[string]any](f, "an object") {
 		if !slices.Contains(names, name) {
-			f.get(fmt.Sprintf("%.40q", name)).fail("is not a field of version %d, which has %q there", Version, names)
+			unknown = append(unknown, name)
 		}
+	}
+	if unknown != nil {
+		f.get(fmt.Sprintf("%.40q", slices.Min(unknown))).fail("is not a field of version %d, which has %q there", Version, names)
 	}
 }
 
