@@ -35,11 +35,28 @@ func exponentiateGo(p *Matrix, top, sum []float64) {
 			if v -= top[j]; v < negligible {
 				pk[j] = 0
 			} else {
-				pk[j] = math.Exp(v)
+				pk[j] = quickExp(v)
 				sum[j] += pk[j]
 			}
 		}
 	}
+}
+
+// powers holds 2^(i/256). It never changes.
+var powers = func() (table [256]float64) {
+	for i := range table {
+		table[i] = math.Exp2(float64(i) / 256)
+	}
+	return table
+}()
+
+// quickExp returns e^x for |x| up to 700, as 2^(n/256)·e^r with a whole n and a tiny r.
+func quickExp(x float64) float64 {
+	const shifter = 0x1.8p52 + 1023<<8 // leaves n in the low bits, with the exponent's bias
+	shifted := x*(256/math.Ln2) + shifter
+	n := math.Float64bits(shifted)
+	x -= (shifted - shifter) * (math.Ln2 / 256)
+	return math.Float64frombits(n>>8<<52) * powers[n%256] * (1 + x*(1+x*(1.0/2+x*(1.0/6+x*(1.0/24)))))
 }
 
 // Exp sets dst to e^x for x up to 700, and to 0 for x below −40. dst may be x.
@@ -53,7 +70,7 @@ func expGo(dst, x []float64) {
 		if v := x[i]; v < negligible {
 			dst[i] = 0
 		} else {
-			dst[i] = math.Exp(v)
+			dst[i] = quickExp(v)
 		}
 	}
 }

@@ -142,7 +142,6 @@ func (m *machine) add(a, b bundle) bundle     { return m.apply(opAdd, a, b) }
 func (m *machine) sub(a, b bundle) bundle     { return m.apply(opSub, a, b) }
 func (m *machine) mul(a, b bundle) bundle     { return m.apply(opMul, a, b) }
 func (m *machine) div(a, b bundle) bundle     { return m.apply(opDiv, a, b) }
-func (m *machine) max(a, b bundle) bundle     { return m.apply(opMax, a, b) }
 func (m *machine) addBits(a, b bundle) bundle { return m.apply(opAddBits, a, b) }
 func (m *machine) and(a, b bundle) bundle     { return m.apply(opAnd, a, b) }
 func (m *machine) or(a, b bundle) bundle      { return m.apply(opOr, a, b) }
