@@ -31,6 +31,8 @@ var commands = []command{
 	simulateCommand,
 	scoreCommand,
 	compareCommand,
+	boundCommand,
+	studyCommand,
 	plotCommand,
 	versionCommand,
 }

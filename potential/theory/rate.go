@@ -38,6 +38,7 @@ type Rate struct {
 	Components int // of the class that was fitted
 	Covariance fit.Covariance
 	D          int
+	Inside     bool // the class holds the truth
 	Repeats    int
 
 	// At each size: the mean KL, its standard error, and the quantile at UpperLevel.
@@ -56,12 +57,14 @@ func StudyRate(ctx context.Context, truth *potential.Model, o RateOptions) (*Rat
 	if truth.Source() != potential.NormalStart {
 		return nil, potential.ErrNoLaw
 	}
-	options := classOf(truth.Bridge())
+	own := classOf(truth.Bridge())
+	options := own
 	options.Components, options.Covariance = cmp.Or(o.Components, options.Components), cmp.Or(o.Covariance, options.Covariance)
 	r, err := newRate(o, options, truth.Bridge().Dim())
 	if err != nil {
 		return nil, err
 	}
+	r.Inside = r.Components >= own.Components && (r.Covariance == fit.Full || own.Covariance == fit.Diagonal)
 	truth = inOwnCoordinates(truth.Bridge()) // KL does not depend on the units
 	stream := rng.New(o.Seed)
 	probe, err := newProbe(truth, stream.Fork(0))

@@ -8,9 +8,6 @@ import (
 	"github.com/sbridge/sbridge/potential"
 )
 
-// TruthComponents is the number of components of [Truth].
-const TruthComponents = 5
-
 // Truth returns a model to study, which meets every condition of the theorem. It has five
 // unequal diagonal components in the plane, and so 24 parameters.
 func Truth() *potential.Model { return planar(truthMixture()) }
@@ -24,7 +21,7 @@ func OutsideTruth() *potential.Model {
 }
 
 func truthMixture() (v potential.Mixture) {
-	for _, c := range [TruthComponents]struct{ weight, x, y, varianceX, varianceY float64 }{
+	for _, c := range []struct{ weight, x, y, varianceX, varianceY float64 }{
 		{0.25, 0, 0, 0.10, 0.10},
 		{0.20, 1.5, 1.2, 0.06, 0.12},
 		{0.20, -1.5, 1.2, 0.12, 0.05},
