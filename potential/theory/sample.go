@@ -82,4 +82,4 @@ func tailIndex(values []float64) float64 {
 }
 
 // plainlyHeavy reports whether a tail index from n rows is clearly below 2, where the variance ceases to exist.
-func plainlyHeavy(index float64, n int) bool { return 1/index > 0.5+1.5/math.Sqrt(float64(n)) }
+func plainlyHeavy(index float64, n int) bool { return 1/index > 0.5+50/float64(n) }
