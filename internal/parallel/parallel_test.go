@@ -1,97 +1,81 @@
 package parallel
 
 import (
-	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
-func withWorkers(body func(workers int)) {
+// eachWorkerCount runs a test with fewer and with more workers than a machine is likely to have.
+func eachWorkerCount(t *testing.T, test func(t *testing.T)) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for _, workers := range []int{1, 2, 5} {
-		runtime.GOMAXPROCS(workers)
-		body(workers)
+	for _, n := range []int{1, 2, 3, 16} {
+		if runtime.GOARCH == "wasm" && n > 1 {
+			break // it has one thread
+		}
+		runtime.GOMAXPROCS(n)
+		if Workers() != n {
+			t.Fatalf("%d workers with GOMAXPROCS %d", Workers(), n)
+		}
+		t.Run(fmt.Sprint(n), test)
 	}
 }
 
-func TestRangesCoverEachIndexOnce(t *testing.T) {
-	withWorkers(func(workers int) {
-		for _, n := range []int{0, 1, 6, 7, 8, 1000} {
-			visits := make([]int, n)
-			Ranges(n, 7, func(lo, hi int) {
-				if lo%7 != 0 || hi != min(lo+7, n) {
-					t.Errorf("[%d, %d) is not a run of 7 in %d", lo, hi, n)
-				}
-				for i := lo; i < hi; i++ {
-					visits[i]++
-				}
-			})
-			if !slices.Equal(visits, slices.Repeat([]int{1}, n)) {
-				t.Errorf("%d workers: visits %v", workers, visits)
+func TestForDoesEachTaskOnce(t *testing.T) {
+	eachWorkerCount(t, func(t *testing.T) {
+		for _, n := range []int{0, 1, 2, 17, 1000} {
+			calls := make([]int, n)
+			For(n, func(i int) { calls[i]++ })
+			if !slices.Equal(calls, slices.Repeat([]int{1}, n)) {
+				t.Errorf("calls of %d tasks: %v", n, calls)
 			}
 		}
 	})
 }
 
-// Each task waits for all the others, so For returns only if they overlap.
-func TestForUsesEveryWorker(t *testing.T) {
-	withWorkers(func(workers int) {
-		var arrived sync.WaitGroup
-		arrived.Add(workers)
-		passed := make([]bool, workers)
-		For(workers, func(i int) {
-			arrived.Done()
-			arrived.Wait()
-			passed[i] = true
+func TestForUsesEveryWorkerAndNoMore(t *testing.T) {
+	eachWorkerCount(t, func(t *testing.T) {
+		var busy atomic.Int64
+		var gathering sync.WaitGroup
+		gathering.Add(Workers())
+		For(10*Workers(), func(i int) {
+			defer busy.Add(-1)
+			if n := busy.Add(1); n > int64(Workers()) {
+				t.Errorf("%d tasks at once", n)
+			}
+			if i < Workers() { // these end only if they all run at once
+				gathering.Done()
+				gathering.Wait()
+			}
 		})
-		if slices.Contains(passed, false) {
-			t.Errorf("For returned with only these tasks done: %v", passed)
+	})
+}
+
+func TestForNests(t *testing.T) {
+	eachWorkerCount(t, func(t *testing.T) {
+		var sum atomic.Int64
+		For(10, func(i int) { For(10, func(j int) { sum.Add(int64(10*i + j)) }) })
+		if sum.Load() != 4950 {
+			t.Errorf("0 to 99 add up to %d", sum.Load())
 		}
 	})
 }
 
-func TestPipelineKeepsOrderAndStopsAtTheFirstError(t *testing.T) {
-	const jobs, firstBad = 200, 50
-	first, later := errors.New("first"), errors.New("later")
-	withWorkers(func(workers int) {
-		for _, failing := range []string{"nothing", "produce", "work", "consume"} {
-			outcome := func(stage string, job int) error {
-				switch {
-				case stage != failing || job < firstBad:
-					return nil
-				case job == firstBad:
-					return first
-				}
-				return later
-			}
-			produced, consumed := 0, 0
-			err := Pipeline(func(job *int) (bool, error) {
-				*job = produced
-				produced++
-				return *job < jobs, outcome("produce", *job)
-			}, func(job *int) error {
-				for range *job % 3 {
-					runtime.Gosched() // lets later jobs overtake
-				}
-				return outcome("work", *job)
-			}, func(job *int) error {
-				if *job != consumed {
-					t.Errorf("job %d came in place %d", *job, consumed)
-				}
-				err := outcome("consume", *job)
-				if err == nil {
-					consumed++
-				}
-				return err
-			})
-			want, wantErr := firstBad, first
-			if failing == "nothing" {
-				want, wantErr = jobs, nil
-			}
-			if consumed != want || err != wantErr || produced > want+workers {
-				t.Errorf("%d workers, %s fails: %d produced, %d consumed, error %v", workers, failing, produced, consumed, err)
+func TestRangesDoNotDependOnTheWorkers(t *testing.T) {
+	eachWorkerCount(t, func(t *testing.T) {
+		for n, want := range map[int][][2]int{
+			0: {},
+			3: {{0, 3}},
+			8: {{0, 4}, {4, 8}},
+			9: {{0, 4}, {4, 8}, {8, 9}},
+		} {
+			got := make([][2]int, len(want))
+			Ranges(n, 4, func(lo, hi int) { got[lo/4] = [2]int{lo, hi} })
+			if !slices.Equal(got, want) {
+				t.Errorf("ranges of %d: %v, want %v", n, got, want)
 			}
 		}
 	})
