@@ -1,0 +1,96 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/sbridge/sbridge/internal/expect"
+)
+
+const (
+	idle    = "40,35,2,4,80,1,1450,8"
+	running = "52, 47, 3.5, 8, 120, 2.6, 2900, 20\r"
+	// Each value is ordinary, but no state has so much current with all else idle.
+	straining = "40,35,2,4,80,1,1450,14"
+)
+
+func mustMonitor(t testing.TB) *monitor {
+	t.Helper()
+	m, err := newMonitor()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestTheModelIsThatOfTheMachine(t *testing.T) {
+	m := mustMonitor(t)
+	if v := m.model.Bridge().Mixture(); m.model.Width() != 8 || len(v) != 16 || !v.IsDiagonal() {
+		t.Fatalf("%d columns and %d components, want 8 and 16 diagonal ones", m.model.Width(), len(v))
+	}
+	peak := -math.Log(16)
+	for _, noise := range []float64{1.5, 1, 0.15, 0.3, 4, 0.12, 60, 0.5} {
+		peak -= math.Log(noise * math.Sqrt(2*math.Pi))
+	}
+	for _, line := range []string{idle, running} {
+		if _, err := m.answer(1, []byte(line)); err != nil {
+			t.Fatal(err)
+		}
+		// Each state has 1,250 readings, which leave a standard error of 0.065.
+		expect.Value(t, "the log-density at "+line, m.score[0].LogDensity, peak, 0.25)
+	}
+}
+
+func TestWatchCarriesOnPastGarbledLines(t *testing.T) {
+	var out, complaints strings.Builder
+	in := strings.Join([]string{idle, "40,35", straining, "x" + idle, "NaN" + idle[2:], running}, "\n")
+	if err := watch(strings.NewReader(in), &out, &complaints); err != nil {
+		t.Fatal(err)
+	}
+	var verdicts []string
+	for line := range strings.Lines(out.String()) {
+		fields := strings.Split(line, ",")
+		verdicts = append(verdicts, fields[0]+" "+fields[3])
+	}
+	if got, want := strings.Join(verdicts, ""), "1 ok\n3 alarm\n6 ok\n"; got != want {
+		t.Errorf("verdicts %q, want %q", got, want)
+	}
+	for _, want := range []string{"line 2: want 8 fields, not 2", `line 4: field 1, "x40"`, "line 5: "} {
+		if !strings.Contains(complaints.String(), want) {
+			t.Errorf("%q is not in %q", want, &complaints)
+		}
+	}
+}
+
+func TestWatchStopsWhenNobodyListens(t *testing.T) {
+	listener, out := io.Pipe()
+	listener.Close()
+	if err := watch(strings.NewReader(idle), out, io.Discard); !errors.Is(err, io.ErrClosedPipe) {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestAReadingAllocatesNothing(t *testing.T) {
+	m, line := mustMonitor(t), []byte(running)
+	least := math.Inf(1) // of several calls, since the race detector makes a sync.Pool drop items
+	for range 30 {
+		least = min(least, testing.AllocsPerRun(1, func() {
+			if _, err := m.answer(1, line); err != nil {
+				t.Fatal(err)
+			}
+		}))
+	}
+	expect.Value(t, "the number of allocations", least, 0, 0)
+}
+
+func BenchmarkReading(b *testing.B) {
+	m, line := mustMonitor(b), []byte(running)
+	for b.Loop() {
+		if _, err := m.answer(1, line); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
