@@ -139,15 +139,7 @@ func (c *call) readTable(path string, options table.Options) (*wholeTable, error
 	return &wholeTable{reader, all, all.Rows}, nil
 }
 
-// locate gives a potential.RowError about the table its file, line and column. It
-// returns any other error as it is.
-func (t *wholeTable) locate(err error) error {
-	if fault, ok := errors.AsType[*potential.RowError](err); ok {
-		return rowError(t.Reader, t.Line(fault.Row), fault)
-	}
-	return err
-}
-
+// rowError puts the file, line and column in place of the row that a fault counts.
 func rowError(reader *table.Reader, line int64, fault *potential.RowError) error {
 	where := reader.Where(line)
 	if j := fault.Column; j >= 0 && reader.Names != nil {
