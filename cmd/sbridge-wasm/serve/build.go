@@ -7,10 +7,25 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-const modulePackage = "github.com/sbridge/sbridge/cmd/sbridge-wasm"
+const (
+	repository    = "github.com/sbridge/sbridge"
+	modulePackage = repository + "/cmd/sbridge-wasm"
+)
+
+// inlining confines the compiler's inlining to arithmetic. Elsewhere it only makes the
+// module larger. For each package, the last flag that matches holds.
+var inlining = []string{
+	"-gcflags=all=-l",
+	"-gcflags=math/...=",
+	"-gcflags=" + repository + "/...=",
+	"-gcflags=" + repository + "/cmd/...=-l",
+	"-gcflags=" + repository + "/internal/table=-l",
+	"-gcflags=" + repository + "/potential/modelfile=-l",
+}
 
 // build writes the static files into dir, over those of an earlier build.
 func build(ctx context.Context, dir string) error {
@@ -36,8 +51,22 @@ func build(ctx context.Context, dir string) error {
 	if err := copyFile(filepath.Join(dir, "wasm_exec.js"), filepath.Join(root, "lib", "wasm", "wasm_exec.js")); err != nil {
 		return err
 	}
-	_, err = goTool(ctx, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "sbridge.wasm"), modulePackage)
-	return err
+	return compile(ctx, filepath.Join(dir, "sbridge.wasm"))
+}
+
+func compile(ctx context.Context, path string) error {
+	args := slices.Concat([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w"}, inlining, []string{"-o", path, modulePackage})
+	if _, err := goTool(ctx, args...); err != nil {
+		return err
+	}
+	module, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if module, err = joinSegments(module); err != nil {
+		return err
+	}
+	return os.WriteFile(path, module, 0o666)
 }
 
 // goTool runs the go command for the js/wasm target, and returns what it prints.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/sbridge/sbridge/linalg"
@@ -113,12 +112,9 @@ func square(rows [][]float64) (linalg.Square, error) {
 
 // report returns a Report of sbridge.d.ts.
 func report(r *fit.Result) object {
-	record, notes := r.Model.Fit, append([]string{}, r.Notes...)
-	if !record.Converged {
-		notes = append(notes, fmt.Sprintf("The fit did not converge (%s), so check the model before use.", record.Stop))
-	}
+	record := r.Model.Fit
 	return object{
 		"loss": record.Loss, "heldOutLoss": record.HeldOutLoss, "iterations": record.Iterations, "converged": record.Converged,
-		"wild": append([]int{}, r.Wild...), "wildSource": append([]int{}, r.WildSource...), "noise": r.Noise, "notes": notes,
+		"wild": append([]int{}, r.Wild...), "wildSource": append([]int{}, r.WildSource...), "noise": r.Noise, "notes": append([]string{}, r.Notes...),
 	}
 }

@@ -86,13 +86,20 @@ func failure(err error) string {
 func decoding[A any](do func(*Session, A) (any, error)) operation {
 	return func(s *Session, text string) (any, error) {
 		var arguments A
-		decoder := json.NewDecoder(strings.NewReader(text))
-		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&arguments); err != nil {
-			return nil, explain(err)
+		if err := decode(&arguments, text); err != nil {
+			return nil, err
 		}
 		return do(s, arguments)
 	}
+}
+
+func decode(dst any, text string) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(dst); err != nil {
+		return explain(err)
+	}
+	return nil
 }
 
 // explain rewords an error of the decoder for a caller who wrote JavaScript, and no JSON.
