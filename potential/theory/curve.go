@@ -16,10 +16,10 @@ import (
 const Folds = 5
 
 const (
-	leastRows  = 100 // of a table, which then has three sizes
-	leastSize  = 20
-	mostSizes  = 6
-	slopeSizes = 3 // the largest sizes, from which the curve is carried on
+	leastRows = 100 // of a table, which then has three sizes
+	leastSize = 20
+	mostSizes = 6
+	flattest  = -0.01 // the slope of a curve that has not begun to level off
 )
 
 // A Curve says how the held-out loss of a table's fit falls with the number of rows.
@@ -37,7 +37,7 @@ type Curve struct {
 	Optimism   []float64 // how much lower the loss of a row is when it is among those fitted
 	Components []float64 // their mean number
 
-	Slope float64 // the loss that more rows can remove falls as n^Slope
+	Slope float64 // the loss that more rows can remove falls as n^Slope, between −1 and −0.01
 	Fall  float64 // −d Loss/d log n at n = Rows
 }
 
@@ -62,7 +62,7 @@ func StudyTable(ctx context.Context, table fit.Table, options fit.Options, progr
 		return nil, err
 	}
 	c := &Curve{Rows: tame.Rows, Wild: wild}
-	for n := c.Rows - (c.Rows+Folds-1)/Folds; len(c.Sizes) < mostSizes && (n >= max(leastSize, options.PCA+2, 2*options.Components) || len(c.Sizes) < slopeSizes); n /= 2 {
+	for n := c.Rows - (c.Rows+Folds-1)/Folds; len(c.Sizes) < mostSizes && (n >= max(leastSize, options.PCA+2, 2*options.Components) || len(c.Sizes) < 2); n /= 2 {
 		c.Sizes = slices.Insert(c.Sizes, 0, n)
 	}
 
@@ -140,11 +140,18 @@ func (c *Curve) summarise(trials []trial) {
 	}
 }
 
-// extrapolate sets Slope and Fall.
+// extrapolate sets Slope and Fall from the last doubling of the rows.
+//
+// For a fit that chooses its own size, as for one that does not, the loss falls against
+// log n at about half the optimism. That is measured precisely, so it gives the slope. But it
+// misses what a fit gains by finding structure that it had overlooked. The measured fall
+// has that, with more noise, and Fall is the mean of the two.
 func (c *Curve) extrapolate() {
 	last := len(c.Sizes) - 1
-	from := last + 1 - slopeSizes
-	slope := linalg.Dot(slopeWeights(logs(c.Sizes[from:])), logs(c.Optimism[from:]))
-	c.Slope = min(max(slope, -1), -0.25)
-	c.Fall = c.Optimism[last] / 2 * math.Pow(float64(c.Rows)/float64(c.Sizes[last]), c.Slope)
+	if c.Slope = flattest; c.Optimism[last] > 0 && c.Optimism[last-1] > 0 {
+		c.Slope = min(max(math.Log2(c.Optimism[last]/c.Optimism[last-1]), -1), flattest)
+	}
+	measured := (c.Loss[last-1] - c.Loss[last]) * -c.Slope / (math.Exp2(-c.Slope) - 1)
+	fall := (max(0, c.Optimism[last]/2) + max(0, measured)) / 2
+	c.Fall = fall * math.Pow(float64(c.Rows)/float64(c.Sizes[last]), c.Slope)
 }
