@@ -95,10 +95,9 @@ func Assess(model *potential.Model, rows []float64) (*Assessment, error) {
 	if !linalg.Finite(principal) {
 		return nil, errors.New("the rows are too far out for this model: their spread overflows in its coordinates")
 	}
-	// The model's law has the proxy widest + farthest, and no law has one below its variance.
+	// No law has a proxy below its variance, which matters if the model misses the rows.
 	law := bridge.EndLaw(make([]float64, bridge.Dim()))
-	widest, farthest := law.Extent()
-	proxy := max(widest+farthest, principal)
+	proxy := max(varianceProxy(law), principal)
 	a.V, a.HorizonNeeded = math.Sqrt(proxy), potential.HorizonNeeded(p, proxy)
 	a.check(LongHorizon, p.B*p.T >= a.HorizonNeeded)
 	a.LogDensityMax = highestLogDensity(bridge, law, points)

@@ -135,3 +135,25 @@ func TestHeavyTailsAreToldFromFarModes(t *testing.T) {
 		}
 	}
 }
+
+func TestVarianceProxyBoundsTheGeneratingFunction(t *testing.T) {
+	r, closest := rand.New(rand.NewPCG(3, 4)), 0.0
+	for trial := range 200 {
+		d := 1 + trial%3
+		law := make(potential.Mixture, 2+r.IntN(4))
+		for k := range law {
+			law[k] = potential.Component{LogWeight: 4 * r.NormFloat64(), Mean: normals(r, d, 5), Covariance: randomCovariance(r, d, true, 1)}
+		}
+		proxy, center := varianceProxy(law), law.Mean()
+		for range 50 {
+			u, tilted := normals(r, d, math.Pow(10, 4*r.Float64()-2.5)), slices.Clone(law)
+			for k, c := range law {
+				tilted[k].LogWeight += linalg.Dot(u, linalg.Add(c.Mean, -1, center)) + c.Covariance.Quad(u)/2
+			}
+			closest = max(closest, (tilted.LogMass()-law.LogMass())/(proxy*linalg.Dot(u, u)/2))
+		}
+	}
+	if !(closest > 0.9 && closest <= 1+1e-6) {
+		t.Errorf("the generating function reaches %g times its bound", closest)
+	}
+}
