@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -16,16 +15,8 @@ const (
 	modulePackage = repository + "/cmd/sbridge-wasm"
 )
 
-// inlining confines the compiler's inlining to arithmetic. Elsewhere it only makes the
-// module larger. For each package, the last flag that matches holds.
-var inlining = []string{
-	"-gcflags=all=-l",
-	"-gcflags=math/...=",
-	"-gcflags=" + repository + "/...=",
-	"-gcflags=" + repository + "/cmd/...=-l",
-	"-gcflags=" + repository + "/internal/table=-l",
-	"-gcflags=" + repository + "/potential/modelfile=-l",
-}
+// hotPackages hold the inner loops. Elsewhere, inlining only makes the module larger.
+var hotPackages = []string{"linalg", "rng", "internal/block", "internal/cluster", "internal/forms", "internal/kernel", "internal/rowset"}
 
 // build writes the static files into dir, over those of an earlier build.
 func build(ctx context.Context, dir string) error {
@@ -55,8 +46,11 @@ func build(ctx context.Context, dir string) error {
 }
 
 func compile(ctx context.Context, path string) error {
-	args := slices.Concat([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w"}, inlining, []string{"-o", path, modulePackage})
-	if _, err := goTool(ctx, args...); err != nil {
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=all=-l", "-gcflags=math/...="}
+	for _, name := range hotPackages {
+		args = append(args, "-gcflags="+repository+"/"+name+"=") // the last flag that matches holds
+	}
+	if _, err := goTool(ctx, append(args, "-o", path, modulePackage)...); err != nil {
 		return err
 	}
 	module, err := os.ReadFile(path)

@@ -1,0 +1,51 @@
+// What the tests share. .ci/wasm runs them from a copy of this folder, beside a built web folder.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** @param {string} name */
+export function setting(name) {
+  return process.env[name] ?? assert.fail(`${name} is not set; run the tests with .ci/wasm`);
+}
+
+/** @param {string} path From the root of the repository. */
+export function repositoryFile(path) {
+  return readFileSync(join(setting("SBRIDGE_ROOT"), path), "utf8");
+}
+
+/**
+ * Runs Node on an ES module beside the built files, and returns what it prints.
+ * @param {string} source
+ * @param {string[]} flags
+ */
+export function runScript(source, ...flags) {
+  const cwd = new URL("../web", import.meta.url);
+  return execFileSync(process.execPath, [...flags, "--input-type=module"], { cwd, input: source, encoding: "utf8", stdio: "pipe" });
+}
+
+/**
+ * @param {ArrayLike<number>} got
+ * @param {ArrayLike<number>} want
+ * @param {number} tolerance
+ */
+export function assertNear(got, want, tolerance) {
+  assert.equal(got.length, want.length);
+  for (let i = 0; i < got.length; i++) {
+    assert.ok(Math.abs(got[i] - want[i]) <= tolerance, `entry ${i} is ${got[i]}, want ${want[i]} ± ${tolerance}`);
+  }
+}
+
+/**
+ * Returns the mean of each column, then the standard deviation of each.
+ * @param {Float64Array} rows
+ * @param {number} width
+ */
+export function moments(rows, width = 2) {
+  const columns = Array.from({ length: width }, (_, j) => rows.filter((_, k) => k % width === j));
+  /** @param {Float64Array} values */
+  const mean = (values) => values.reduce((sum, v) => sum + v) / values.length;
+  const means = columns.map(mean);
+  return [...means, ...columns.map((column, j) => Math.sqrt(mean(column.map((v) => (v - means[j]) ** 2))))];
+}
