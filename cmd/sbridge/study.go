@@ -134,6 +134,9 @@ func (r *studyRequest) ofTable(c *call) (studyReport, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", data.Name, err)
 	}
+	if curve.Fragile {
+		c.warn("a few rows decide the held-out loss, so the gain cannot be trusted. Look for stray rows with 'sbridge score', and for a column that is nearly constant or has heavy tails")
+	}
 	return newCurveReport(curve, data), nil
 }
 

@@ -87,6 +87,7 @@ type curveReport struct {
 	Components []float64   `json:"components"`
 	Slope      float64     `json:"slope"`
 	Gain       float64     `json:"gain"` // from moreRows times the rows
+	Fragile    bool        `json:"fragile"`
 
 	curve *theory.Curve
 }
@@ -96,7 +97,7 @@ const moreRows = 10
 func newCurveReport(c *theory.Curve, data *wholeTable) *curveReport {
 	return &curveReport{
 		Data: newTableReport(data, c.Rows, c.Wild), Sizes: c.Sizes, Loss: c.Loss, Error: c.Error, LevelError: c.LevelError,
-		Components: c.Components, Slope: c.Slope, Gain: c.Gain(moreRows), curve: c,
+		Components: c.Components, Slope: c.Slope, Gain: c.Gain(moreRows), Fragile: c.Fragile, curve: c,
 	}
 }
 
@@ -110,6 +111,9 @@ func (r *curveReport) text() string {
 	about.add("fits", "%d at each size, each scored on rows held out", theory.Folds)
 	about.add("slope", "%.2f: the loss that more rows can remove falls as n to this power", r.Slope)
 	about.add("gain", "%s", r.prediction())
+	if r.Slope > -0.25 {
+		about.add("", "the curve has hardly begun to level off, so this is rougher than usual")
+	}
 	return about.format("") + figureTable(
 		figureColumn{"n", "%.0f", asFloats(r.Sizes)}, figureColumn{"held-out loss", "%.4f", r.Loss},
 		figureColumn{"error", "%.4f", r.Error}, figureColumn{"components", "%.1f", r.Components}) + fmt.Sprintf(`
@@ -192,7 +196,7 @@ func figureTable(columns ...figureColumn) string {
 	for _, c := range columns {
 		rows[0] += fmt.Sprintf(" %13s", c.name)
 		for i, v := range c.values {
-			rows[i+1] += fmt.Sprintf(" %13s", fmt.Sprintf(c.format, v))
+			rows[i+1] += fmt.Sprintf(" %13s", strings.ReplaceAll(fmt.Sprintf(c.format, v), "NaN", "-"))
 		}
 	}
 	return "\n" + strings.Join(rows, "\n") + "\n"

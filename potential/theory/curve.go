@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/rng"
@@ -33,6 +34,7 @@ type Curve struct {
 	Sizes       []int
 	Loss, Error []float64
 	LevelError  float64
+	Fragile     bool // five rows make 90% of the variance of the last loss, so no figure can be trusted
 
 	Optimism   []float64 // how much lower the loss of a row is when it is among those fitted
 	Components []float64 // their mean number
@@ -129,15 +131,25 @@ func (c *Curve) summarise(trials []trial) {
 			}
 		}
 		score, levelError := meanOf(held)
-		c.Loss, c.LevelError = append(c.Loss, -score), levelError
+		c.Loss, c.LevelError, c.Fragile = append(c.Loss, -score), levelError, restsOnFew(held, score)
 		c.Optimism, c.Components = append(c.Optimism, optimism/Folds/float64(n)), append(c.Components, components/Folds)
 	}
 	// How hard a fold is shows best at the largest sizes, whose fits vary least.
 	hardness := linalg.Scale(0.5, linalg.Add(losses.Row(losses.Rows-1), 1, losses.Row(losses.Rows-2)))
 	for size := range c.Sizes {
 		_, standardError := meanOf(linalg.Add(losses.Row(size), -1, hardness))
+		if size >= losses.Rows-2 { // these have been compared with their own mean
+			standardError *= math.Sqrt2
+		}
 		c.Error = append(c.Error, standardError)
 	}
+}
+
+// restsOnFew reports whether five of the scores make 90% of their variance.
+func restsOnFew(scores []float64, mean float64) bool {
+	squares := mapped(scores, func(s float64) float64 { return square(s - mean) })
+	slices.Sort(squares)
+	return kernel.Sum(squares[len(squares)-5:]) > 0.9*kernel.Sum(squares)
 }
 
 // extrapolate sets Slope and Fall from the last doubling of the rows.

@@ -84,9 +84,15 @@ func TestPredictedGainIsMeasured(t *testing.T) {
 		curve, before := must(StudyTable(t.Context(), tenth, fit.Options{}, nil)), loss(tenth)
 		withinFactor(t, name+", the predicted gain", curve.Gain(10), before-loss(all), 2)
 		expect.Value(t, name+", the last loss", curve.Loss[len(curve.Loss)-1], before, 4*curve.LevelError)
-		if !slices.Equal(curve.Sizes, []int{30, 60, 120, 240}) || slices.Min(curve.Error) <= 0 {
+		if !slices.Equal(curve.Sizes, []int{30, 60, 120, 240}) || slices.Min(curve.Error) <= 0 || curve.Fragile {
 			t.Errorf("%s: %+v", name, curve)
 		}
+	}
+}
+
+func TestOneStrayRowMakesACurveFragile(t *testing.T) {
+	if curve := must(StudyTable(t.Context(), shifted(1000, 40).table(200, 1, 1), fit.Options{Components: 1}, nil)); !curve.Fragile {
+		t.Errorf("the curve is %+v", curve)
 	}
 }
 
