@@ -16,7 +16,7 @@ const (
 // LBFGS minimises a smooth function from the point start, by limited-memory BFGS with a
 // line search that backtracks, or without MaxStep also reaches further. It converges when
 // its last few steps together gained less than the tolerance, or when the next promises
-// a thousandth of that.
+// a hundredth of that.
 func LBFGS(ctx context.Context, p Problem, start []float64, s Settings) Result {
 	s = s.withDefaults(1000)
 	r := Result{X: slices.Clone(start), Evaluations: 1}
@@ -33,7 +33,7 @@ func LBFGS(ctx context.Context, p Problem, start []float64, s Settings) Result {
 		}
 		direction := past.direction(gradient, initial)
 		promise := -linalg.Dot(gradient, direction)
-		if promise >= 0 && promise < s.Tolerance/1000 {
+		if promise >= 0 && promise < s.Tolerance/100 {
 			r.Stop = Converged
 			break
 		}

@@ -20,18 +20,12 @@ type merge struct {
 // Merge joins pairs of neighbouring clusters, cheapest first, while that costs less than
 // limit, at most most times. No cluster is joined twice.
 func (m Mixture) Merge(rows rowset.Set, limit float64, most int) Mixture {
-	coef, merges := m.Forms(), m.neighbours()
-	parallel.For(len(merges), func(at int) {
-		// Were the two clusters' rows disjoint, this would be the cost. Overlap only adds to it.
-		a, b, c := m.Clusters[merges[at].i], m.Clusters[merges[at].j], &merges[at]
-		c.joined = m.prior.estimate(a.Sums.Add(1, b.Sums))
-		whole := c.joined.Sums.Mass
-		c.cost = c.joined.lossAlone() - a.lossAlone() - b.lossAlone() + a.Sums.Mass*math.Log(a.Sums.Mass/whole) + b.Sums.Mass*math.Log(b.Sums.Mass/whole)
-	})
-	if merges = slices.DeleteFunc(merges, func(c merge) bool { return !(c.cost < limit) }); len(merges) == 0 {
+	merges := slices.DeleteFunc(m.merges(), func(c merge) bool { return !(c.cost < limit) })
+	if len(merges) == 0 {
 		return m
 	}
-	members := rows.Members(m.Layout, coef)
+	merges = merges[:min(len(merges), 8+8*most)]
+	members := rows.Members(m.Layout, m.Forms())
 	parallel.For(len(merges), func(at int) {
 		c, pair := &merges[at], m
 		pair.Clusters = []Cluster{m.Clusters[c.i], m.Clusters[c.j]}
@@ -44,7 +38,7 @@ func (m Mixture) Merge(rows rowset.Set, limit float64, most int) Mixture {
 			c.cost = m.prior.estimate(sums).lossAlone() - pair.Loss
 		}
 	})
-	slices.SortStableFunc(merges, func(a, b merge) int { return cmp.Compare(a.cost, b.cost) })
+	sortByCost(merges)
 
 	var clusters []Cluster
 	joined := make([]bool, len(m.Clusters))
@@ -60,6 +54,24 @@ func (m Mixture) Merge(rows rowset.Set, limit float64, most int) Mixture {
 	}
 	m.Clusters = clusters
 	return m
+}
+
+func sortByCost(merges []merge) {
+	slices.SortStableFunc(merges, func(a, b merge) int { return cmp.Compare(a.cost, b.cost) })
+}
+
+// merges lists the pairs of neighbours, cheapest first, with what they would cost if
+// their rows were disjoint. That needs no pass, and overlap only adds to it.
+func (m Mixture) merges() []merge {
+	merges := m.neighbours()
+	m.Layout.Each(len(merges), func(at int) {
+		a, b, c := m.Clusters[merges[at].i], m.Clusters[merges[at].j], &merges[at]
+		c.joined = m.prior.estimate(a.Sums.Add(1, b.Sums))
+		whole := c.joined.Sums.Mass
+		c.cost = c.joined.lossAlone() - a.lossAlone() - b.lossAlone() + a.Sums.Mass*math.Log(a.Sums.Mass/whole) + b.Sums.Mass*math.Log(b.Sums.Mass/whole)
+	})
+	sortByCost(merges)
+	return merges
 }
 
 // neighbours pairs each cluster with the two others that best explain its rows.

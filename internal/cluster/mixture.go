@@ -24,6 +24,7 @@ type Cluster struct {
 
 	logDet  float64 // of the covariance
 	penalty float64 // what the prior adds to the loss
+	tried   float64 // its mass when a split of it last came to nothing
 }
 
 // A Mixture is some clusters and the prior that they share. It is never changed in place.
@@ -36,13 +37,12 @@ type Mixture struct {
 }
 
 // Single returns the mixture of one cluster for the rows.
-func Single(rows rowset.Set, layout forms.Layout, variances []float64) Mixture {
-	return Of([]rowset.Set{rows}, layout, variances)
+func Single(rows rowset.Set, layout forms.Layout, scales Scales) Mixture {
+	return Of([]rowset.Set{rows}, layout, scales)
 }
 
 // Of returns the mixture with a cluster for each group of rows that is not empty.
-// variances are those of the coordinates over all rows, and set the floor.
-func Of(groups []rowset.Set, layout forms.Layout, variances []float64) Mixture {
+func Of(groups []rowset.Set, layout forms.Layout, scales Scales) Mixture {
 	var sums []forms.Sums
 	mass, within := 0.0, linalg.Scalar(layout.Dim, 0)
 	for _, rows := range groups {
@@ -52,8 +52,9 @@ func Of(groups []rowset.Set, layout forms.Layout, variances []float64) Mixture {
 			mass, within = mass+rows.Mass, within.Add(rows.Mass, scatter)
 		}
 	}
-	m := Mixture{Layout: layout, prior: NewPrior(layout, variances, mass)}
-	m.prior.setTypical(within.Add(1, m.prior.Ridge).Scale(1 / mass))
+	m := Mixture{Layout: layout, prior: NewPrior(layout, scales, mass, len(sums))}
+	typical, factor := m.prior.Factorise(within.Add(1, m.prior.Ridge).Scale(1 / mass))
+	m.prior.typical, m.prior.typicalLogDet = typical, factor.LogDet()
 	return m.withSums(sums)
 }
 
@@ -62,10 +63,14 @@ const negligible = 1e-3
 
 // withSums returns the mixture whose clusters are estimated from the sums: the M step.
 func (m Mixture) withSums(sums []forms.Sums) Mixture {
+	before := m.Clusters
 	m.Clusters = make([]Cluster, len(sums))
 	m.Layout.Each(len(sums), func(k int) {
 		if sums[k].Mass > negligible {
 			m.Clusters[k] = m.prior.estimate(sums[k])
+			if len(before) == len(sums) {
+				m.Clusters[k].tried = before[k].tried
+			}
 		}
 	})
 	m.Clusters = slices.DeleteFunc(m.Clusters, func(c Cluster) bool { return c.Mean == nil })
@@ -113,14 +118,20 @@ func (m Mixture) step(rows rowset.Set) Mixture {
 	return next
 }
 
-// Refine runs EM, and learns the prior's typical covariance, until a step gains a small
-// part of the sampling error.
-func (m Mixture) Refine(ctx context.Context, rows rowset.Set) Mixture {
-	m.prior = m.prior.forMass(rows.Mass)
-	tolerance := max(0.05*float64(len(m.Clusters)*m.Layout.Size()), 1e-4*rows.Mass)
-	for step, last := 0, math.Inf(1); step < 30 && ctx.Err() == nil; step++ {
-		m.prior.learn(m.Clusters)
-		if m = m.step(rows); !(last-m.Loss > tolerance) {
+// samplingError returns the loss that estimating the mixture must cost on these rows, even
+// once it has been fitted to all of them.
+func (m Mixture) samplingError(rows rowset.Set) float64 {
+	return float64(len(m.Clusters)*m.Layout.Size()) / 2 * rows.Mass / m.prior.scales.Rows
+}
+
+// Refine runs EM, and learns the prior, until a step gains a small part of the sampling error.
+func (m Mixture) Refine(ctx context.Context, rows rowset.Set) Mixture { return m.refine(ctx, rows, 30) }
+
+func (m Mixture) refine(ctx context.Context, rows rowset.Set, steps int) Mixture {
+	tolerance := max(0.1*m.samplingError(rows), 2e-4*rows.Mass)
+	for last := math.Inf(1); steps > 0 && ctx.Err() == nil; steps-- {
+		m.prior = m.prior.learn(m.Clusters, rows.Mass)
+		if m = m.step(rows); !(math.Abs(last-m.Loss) > tolerance) {
 			break
 		}
 		last = m.Loss

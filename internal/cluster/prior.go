@@ -2,48 +2,75 @@ package cluster
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
 )
 
-// Floor is the least variance of a component, as a share of the variance of all rows.
-// A quadratic form that steep still keeps six digits.
-const Floor = 1e-10
+// Scales describe the coordinates over all rows.
+type Scales struct {
+	Rows      float64
+	Variances []float64
+	Gaps      []float64 // the least difference seen between two values
+	Floors    []float64 // the least variance of a component
+}
+
+// Measure returns the scales of a set that omits no row. A floor lies between 1e-10 of the
+// variance, where a quadratic form still keeps six digits, and 1e-7 of it. It is higher
+// for coarsely rounded values, on one of which a component may otherwise sit too sharply.
+func Measure(rows rowset.Set) Scales {
+	_, spread := rows.Moments(forms.Diagonal).Spread()
+	s, some := Scales{rows.Mass, spread.Data, make([]float64, spread.N), make([]float64, spread.N)}, rows.AtMost(96, 0).Points().T()
+	for j, v := range s.Variances {
+		if v < 1e-280 { // the column only tells two tables apart
+			s.Variances[j], v = 1, 1
+		}
+		values, gap := some.Row(j), math.Inf(1)
+		slices.Sort(values)
+		for i, next := range values[1:] {
+			if step := next - values[i]; step*step > 1e-20*v {
+				gap = min(gap, step)
+			}
+		}
+		if gap < math.Inf(1) {
+			s.Gaps[j] = gap
+		}
+		s.Floors[j] = min(max(gap*gap/1000, 1e-10*v), 1e-7*v)
+	}
+	return s
+}
 
 // A Prior keeps the precisions P of the components from overfitting. Each adds to the loss
 //
 //	½ Strength·(tr(P·C₀) − log det(P·C₀) − d) + ½ tr(P·Ridge),
 //
-// as if it had Strength more rows of a typical covariance C₀. The best C₀ is the inverse
-// of the mean precision, so the prior has no scale of its own, and no effect on a lone
-// component. A few rows cannot collapse a component, but a true atom of many rows can.
+// as if it had Strength more rows of a typical covariance C₀. That is learnt: it is the
+// inverse of the mean precision, times 1 + Caution/Strength. So the prior has no scale of
+// its own. A few rows cannot collapse a component, but a true atom of many rows can. A lone
+// component divides its scatter by Caution fewer rows than it has, which suits new rows best.
 type Prior struct {
-	Strength float64
-	Ridge    linalg.Square
+	Strength, Caution float64
+	Ridge             linalg.Square
 
 	layout        forms.Layout
-	variances     []float64
+	scales        Scales
 	typical       linalg.Square // C₀
 	typicalLogDet float64
 }
 
-// NewPrior returns the prior for a number of rows whose coordinates have the given variances.
-func NewPrior(layout forms.Layout, variances []float64, mass float64) Prior {
-	p := Prior{Strength: 3, layout: layout, variances: variances}
-	if layout.Kind == forms.Full {
-		p.Strength = float64(layout.Dim) + 2
+// NewPrior returns the prior for k components on a number of rows.
+func NewPrior(layout forms.Layout, scales Scales, mass float64, k int) Prior {
+	p := Prior{Strength: 3, Caution: 4, layout: layout, scales: scales}
+	ridge := linalg.Scale(mass, scales.Floors)
+	if d := float64(layout.Dim); layout.Kind == forms.Full {
+		p.Strength, p.Caution = d+2, d+3
+		// Rows too few to span the space need more than the floor.
+		linalg.AddTo(ridge, mass*min(0.5, math.Pow(d/mass, 6)), scales.Variances)
 	}
-	return p.forMass(mass)
-}
-
-// forMass sets the ridge: the floor, and more where the rows are too few to span the space.
-func (p Prior) forMass(mass float64) Prior {
-	share := Floor
-	if p.layout.Kind == forms.Full {
-		share += min(0.5, math.Pow(float64(p.layout.Dim)/mass, 6))
-	}
-	p.Ridge = p.layout.Shape(linalg.Diagonal(linalg.Scale(share*mass, p.variances)))
+	p.Caution = min(p.Caution, mass/float64(4*k))
+	p.Ridge = layout.Shape(linalg.Diagonal(ridge))
 	return p
 }
 
@@ -59,21 +86,18 @@ func (p *Prior) Factorise(s linalg.Square) (linalg.Square, linalg.Cholesky) {
 	}
 }
 
-func (p *Prior) setTypical(c linalg.Square) {
-	var factor linalg.Cholesky
-	p.typical, factor = p.Factorise(p.layout.Shape(c))
-	p.typicalLogDet = factor.LogDet()
-}
-
-// learn sets the typical covariance to the best one for the clusters, and updates nothing else.
-func (p *Prior) learn(clusters []Cluster) {
+// learn returns the prior for the clusters on a number of rows.
+func (p Prior) learn(clusters []Cluster, mass float64) Prior {
+	next := NewPrior(p.layout, p.scales, mass, len(clusters))
 	mean := clusters[0].Precision.Scale(0)
 	for k := range clusters {
-		linalg.AddTo(mean.Data, 1/float64(len(clusters)), clusters[k].Precision.Data)
+		linalg.AddTo(mean.Data, next.Strength/(next.Strength+next.Caution)/float64(len(clusters)), clusters[k].Precision.Data)
 	}
+	next.typical, next.typicalLogDet = p.typical, p.typicalLogDet
 	if factor, err := mean.Cholesky(); err == nil {
-		p.typical, p.typicalLogDet = factor.Inverse(), -factor.LogDet()
+		next.typical, next.typicalLogDet = factor.Inverse(), -factor.LogDet()
 	}
+	return next
 }
 
 // estimate returns the most probable cluster for the sums.

@@ -23,39 +23,55 @@ func (m Mixture) Prune(ctx context.Context, rows rowset.Set) Mixture {
 	return m
 }
 
-// Resize splits or merges until there are k clusters, or the rows bear no more.
+// brief returns the steps of EM that are worth taking between two moves. In many
+// dimensions rows belong plainly to one cluster, and a step or two settles them.
+func (m Mixture) brief() int { return max(2, 16/m.Layout.Dim) }
+
+// Resize splits or merges until there are k clusters, or the rows bear no more, and refines them.
 func (m Mixture) Resize(ctx context.Context, rows rowset.Set, k int, stream rng.Stream) Mixture {
 	for round := uint64(0); len(m.Clusters) != k && ctx.Err() == nil; round++ {
-		size, next := len(m.Clusters), m
-		if size > k {
-			next = m.Merge(rows, math.Inf(1), size-k)
-		} else if next = m.Split(rows, 0, k-size, stream.Fork(round)); len(next.Clusters) <= size+size/8 {
-			// Little pays any more, so the rest of the growth need not wait for it.
-			next = m.Split(rows, k-size, k-size, stream.Fork(round))
+		size := len(m.Clusters)
+		switch {
+		case size > k:
+			m = m.Merge(rows, math.Inf(1), size-k)
+		case 6*size <= k: // so far from k, no cut needs to prove itself
+			m = m.Halve(rows, size, stream.Fork(round))
+		default:
+			if m = m.Split(rows, k-size, stream.Fork(round)); len(m.Clusters) == size {
+				m = m.Halve(rows, k-size, stream.Fork(round))
+			}
 		}
-		if next = next.Refine(ctx, rows); len(next.Clusters) == size || size < k && len(next.Clusters) < size {
-			break
+		if change := max(len(m.Clusters)-size, size-len(m.Clusters)); len(m.Clusters) != k {
+			if m = m.refine(ctx, rows, min(m.brief(), 1+2*m.brief()*change/size)); change == 0 || size < k && len(m.Clusters) <= size {
+				break
+			}
 		}
-		m = next
 	}
-	return m
+	return m.Refine(ctx, rows)
 }
 
 // Rearrange moves clusters from where they are least needed to where they are most,
-// which EM alone cannot do. It never raises the loss.
+// which EM alone cannot do, for as long as that promises a fair part of the sampling error.
+// It never raises the loss.
 func (m Mixture) Rearrange(ctx context.Context, rows rowset.Set, stream rng.Stream) Mixture {
 	k := len(m.Clusters)
+	worthwhile := m.samplingError(rows)
 	for round := uint64(0); k > 1 && round < 20 && ctx.Err() == nil; round++ {
-		more := m.Split(rows, 0, max(1, k/4), stream.Fork(round))
-		if len(more.Clusters) == k {
+		var splits []split
+		m, splits = m.splits(rows, stream.Fork(round))
+		n, promise, merges := 0, 0.0, m.merges()
+		for ; n < min(len(splits), len(merges), max(1, k/3)) && splits[n].gain > merges[n].cost/2; n++ {
+			promise += splits[n].gain - m.Price()
+		}
+		if promise < worthwhile/10 {
 			break
 		}
-		next := more.Refine(ctx, rows).Resize(ctx, rows, k, stream.Fork(round))
+		next := m.with(splits[:n]).refine(ctx, rows, m.brief()).Resize(ctx, rows, k, stream.Fork(round))
 		gain := m.Loss - next.Loss
 		if gain > 0 && len(next.Clusters) == k {
 			m = next
 		}
-		if !(gain > max(m.Price(), 0.005*rows.Mass)) {
+		if !(gain > max(worthwhile, 0.005*rows.Mass)) {
 			break
 		}
 	}

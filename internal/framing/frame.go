@@ -4,6 +4,7 @@
 package framing
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -56,7 +57,7 @@ type Choice struct {
 }
 
 // leastResidual is the variance given to a direction in which the rows do not vary at all.
-const leastResidual = 1e-12
+const leastResidual = 1e-6
 
 // Choose returns the frame for a target, or for a target and then a source. It is centred
 // on the last of them, and scaled by the spread within the tables, not between them.
@@ -83,8 +84,8 @@ func Choose(tables []Survey, o Options) (Choice, error) {
 			c.Scale[j] = 1
 		case o.Uniform && common > 0:
 			c.Scale[j] = common
-		case v == 0:
-			c.Scale[j] = 1
+		case v == 0: // so that doubling a small constant counts as breaking it
+			c.Scale[j] = cmp.Or(min(1, math.Abs(c.Center[j])), 1)
 		}
 	}
 

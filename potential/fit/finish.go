@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sbridge/sbridge/internal/cluster"
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
@@ -27,9 +28,9 @@ func (f *fitter) finish(found structure) error {
 	}
 	theta := found.theta
 	if theta.Rows == 0 || f.From == nil {
-		theta = f.start(f.newProblem(layout, process, f.source.sample, f.target.sample), found.clusters)
+		theta = f.start(f.newProblem(found.clusters, process, f.source.sample, f.target.sample), found.clusters)
 	}
-	if err := f.estimate(process, layout, theta); err != nil {
+	if err := f.estimate(process, found.clusters, theta); err != nil {
 		return err
 	}
 	if k := len(f.result.Model.Bridge().Mixture()); k < f.Components {
@@ -48,8 +49,9 @@ func (f *fitter) finish(found structure) error {
 }
 
 // estimate minimises the objective from θ, and sets the result's model.
-func (f *fitter) estimate(process ou.Process, layout forms.Layout, theta linalg.Matrix) (err error) {
-	p, meanTilt := f.newProblem(layout, process, f.source.all, f.target.all), f.meanTilt(process)
+func (f *fitter) estimate(process ou.Process, m cluster.Mixture, theta linalg.Matrix) (err error) {
+	layout := m.Layout
+	p, meanTilt := f.newProblem(m, process, f.source.all, f.target.all), f.meanTilt(process)
 	objective := cmp.Or(f.Objective, Likelihood)
 	if f.From != nil {
 		objective = Coupling

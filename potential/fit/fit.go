@@ -28,8 +28,8 @@ type fitter struct {
 
 	framing        framing.Options
 	frame          framing.Choice
-	target, source side      // source is empty for a normal start
-	variances      []float64 // of the target's coordinates
+	target, source side           // source is empty for a normal start
+	scales         cluster.Scales // of the target's coordinates
 }
 
 // A side is one table. Its sets give coordinates about its own mean, so that no offset,
@@ -95,13 +95,7 @@ func (f *fitter) prepare(target Table) error {
 		*s = f.newSide(surveys[i], f.frame.Means[i])
 	}
 	f.result.Notes, f.result.Wild, f.result.WildSource = f.frame.Notes, f.target.survey.Rows.Omit, f.source.survey.Rows.Omit
-	_, spread := f.target.all.Moments(forms.Diagonal).Spread()
-	for _, v := range spread.Data {
-		if v < 1e-280 { // the column only tells the two tables apart
-			v = 1
-		}
-		f.variances = append(f.variances, v)
-	}
+	f.scales = cluster.Measure(f.target.sample)
 	return f.validateInFrame()
 }
 

@@ -105,7 +105,7 @@ func (j *jury) judge(mixtures []cluster.Mixture, rows int) *candidate {
 		m, fold := mixtures[i], j.folds[i]
 		coef := m.Forms()
 		if !j.plain {
-			p := j.newProblem(m.Layout, j.process, fold.source.train.AtMost(rows, 0), fold.target.train.AtMost(rows, 0))
+			p := j.newProblem(m, j.process, fold.source.train.AtMost(rows, 0), fold.target.train.AtMost(rows, 0))
 			c.thetas[i] = j.solve(p, m)
 			if coef = c.thetas[i]; !p.set(coef) {
 				return

@@ -18,10 +18,11 @@ import (
 // In them every objective has a gradient of one kind: the sums of the features that the
 // model expects, less those that the data show.
 type problem struct {
-	layout forms.Layout
-	target rowset.Set
-	tilts  rowset.Set // of the starts
-	prior  cluster.Prior
+	layout  forms.Layout
+	target  rowset.Set
+	tilts   rowset.Set // of the starts
+	prior   cluster.Prior
+	overall overall
 
 	// objective returns the loss of θ, once parts has its factors, and fills in the rest of parts.
 	objective func(p *problem, theta linalg.Matrix) float64
@@ -106,7 +107,7 @@ func (p *problem) evaluate(gradient, x []float64) float64 {
 	}
 	p.last, p.loss = x, p.objective(p, theta)
 
-	// The prior's typical covariance is at its best, the inverse of the mean precision.
+	// The prior's typical covariance is not a parameter, but follows the mean precision.
 	k, n := float64(len(p.parts)), p.target.Mass
 	precision, logDets := p.parts[0].precision.Scale(0), 0.0
 	for _, c := range p.parts {
@@ -118,7 +119,7 @@ func (p *problem) evaluate(gradient, x []float64) float64 {
 		return math.Inf(1)
 	}
 	if gradient != nil {
-		pull := p.prior.Ridge.Add(p.prior.Strength, typical.Inverse())
+		pull := p.prior.Ridge.Add(p.prior.Strength+p.prior.Caution, typical.Inverse())
 		p.layout.Each(len(p.parts), func(k int) {
 			c := &p.parts[k]
 			g := c.model.Add(-1, c.data)
@@ -127,7 +128,7 @@ func (p *problem) evaluate(gradient, x []float64) float64 {
 			p.layout.PackSums(gradient[k*theta.Cols:], g)
 		})
 	}
-	penalty := p.prior.Strength*(k*typical.LogDet()-logDets) + k*linalg.Dot(precision.Data, p.prior.Ridge.Data)
+	penalty := (p.prior.Strength+p.prior.Caution)*k*typical.LogDet() - p.prior.Strength*logDets + k*linalg.Dot(precision.Data, p.prior.Ridge.Data)
 	return p.loss + penalty/(2*n)
 }
 
@@ -159,10 +160,4 @@ func (p *problem) startSide(tilts rowset.Set, coef linalg.Matrix) float64 {
 // coupling is the objective mean log c(u) − mean log v(y).
 func coupling(p *problem, theta linalg.Matrix) float64 {
 	return p.startSide(p.tilts, p.startForms()) - p.endSide(theta)
-}
-
-// samplingError returns D/(2n), the loss that estimating θ from the rows must cost.
-// Past a hundred thousand rows it stays put, so that the time grows no faster than the table.
-func (p *problem) samplingError(theta linalg.Matrix) float64 {
-	return float64(len(theta.Data)) / (2 * min(p.target.Mass, 1e5))
 }

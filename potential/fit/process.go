@@ -87,5 +87,5 @@ func gain(p ou.Process) linalg.Square {
 // forgets reports whether the end point all but forgets a normal start. The three
 // objectives then have one minimiser to within the square of 0.01, that of a plain mixture.
 func (f *fitter) forgets(p ou.Process) bool {
-	return f.From == nil && gain(p).Sandwich(linalg.Diagonal(f.variances)).Trace() < 0.01
+	return f.From == nil && gain(p).Sandwich(linalg.Diagonal(f.scales.Variances)).Trace() < 0.01
 }

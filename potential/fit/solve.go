@@ -14,17 +14,20 @@ import (
 
 // newProblem returns the coupling of some rows of the source, or of the normal start if
 // there is no source, with some rows of the target.
-func (f *fitter) newProblem(layout forms.Layout, process ou.Process, source, target rowset.Set) *problem {
+func (f *fitter) newProblem(m cluster.Mixture, process ou.Process, source, target rowset.Set) *problem {
 	switch {
 	case f.forgets(process):
-		source = nodes(quad.Axes(layout.Dim))
+		source = nodes(quad.Axes(m.Layout.Dim))
 	case f.From == nil:
-		source = nodes(quad.Normal(layout.Dim, 4096))
+		source = nodes(quad.Normal(m.Layout.Dim, 4096))
 	}
-	return &problem{
-		layout: layout, target: target, tilts: tilts(source, process),
-		prior: cluster.NewPrior(layout, f.variances, target.Mass), objective: coupling,
+	layout := m.Layout
+	p := &problem{layout: layout, target: target, tilts: tilts(source, process), objective: coupling}
+	if p.prior = cluster.NewPrior(layout, f.scales, target.Mass, len(m.Clusters)); f.From != nil {
+		p.prior.Caution = 0 // it would stretch the map
 	}
+	p.overall = p.newOverall(m)
+	return p
 }
 
 func nodes(rule quad.Rule) rowset.Set { return rowset.New(rule.Nodes, rule.Weights) }
@@ -42,7 +45,7 @@ type overall struct {
 	lambda         []float64
 }
 
-func (p *problem) overall(m cluster.Mixture) overall {
+func (p *problem) newOverall(m cluster.Mixture) overall {
 	total := forms.Sums{First: make([]float64, p.layout.Dim), Second: p.prior.Ridge}
 	for _, c := range m.Clusters {
 		total = total.Add(1, c.Sums)
@@ -83,7 +86,7 @@ func (o overall) start(m cluster.Mixture, share float64) linalg.Matrix {
 // from a larger one: each stage triples the tilts, and with them the natural parameters.
 func (f *fitter) start(p *problem, m cluster.Mixture) linalg.Matrix {
 	const easy, ratio = 20, 3
-	o, stages := p.overall(m), 0
+	o, stages := p.overall, 0
 	if len(m.Clusters) > 1 {
 		stages = max(0, int(math.Ceil(math.Log(o.stiffness()/easy)/math.Log(ratio))))
 	}
@@ -92,6 +95,7 @@ func (f *fitter) start(p *problem, m cluster.Mixture) linalg.Matrix {
 	for range stages {
 		stage := *p
 		stage.tilts = p.tilts.Through(p.tilts.Projection.Then(linalg.Scalar(p.layout.Dim, share)))
+		stage.overall.lambda = linalg.Scale(share*share, o.lambda)
 		theta.Data = linalg.Scale(ratio, f.minimise(&stage, theta, rough, nil).X)
 		share *= ratio
 	}
@@ -105,14 +109,22 @@ type precision struct {
 }
 
 var (
-	rough = precision{0.1, 0.01, 60}
-	fine  = precision{0.01, 0.001, 2000}
+	rough = precision{0.5, 0.02, 60}
+	fine  = precision{0.1, 0.001, 2000}
 )
+
+// tolerance returns a share of the loss that estimating θ from the rows must cost. That is
+// D/(2n), and where the bridge is stiff, more for the error of the two means alone. Past a
+// hundred thousand rows it stays put, so that the time grows no faster than the table.
+func (p *problem) tolerance(theta linalg.Matrix, enough precision) float64 {
+	share := enough.share / min(p.target.Mass, 1e5)
+	return min(share*float64(len(theta.Data))/2, enough.most) + share*float64(p.layout.Dim)*(p.overall.stiffness()-1)
+}
 
 // minimise runs L-BFGS from θ.
 func (f *fitter) minimise(p *problem, theta linalg.Matrix, enough precision, progress func(int, float64)) opt.Result {
 	return opt.LBFGS(f.ctx, opt.Problem{Func: p.evaluate, Precondition: p.precondition, MaxStep: p.maxStep}, theta.Data, opt.Settings{
-		Tolerance: min(enough.share*p.samplingError(theta), enough.most), MaxIterations: enough.iterations, Progress: progress,
+		Tolerance: p.tolerance(theta, enough), MaxIterations: enough.iterations, Progress: progress,
 	})
 }
 
@@ -136,7 +148,7 @@ func (f *fitter) polish(p *problem, theta linalg.Matrix) (opt.Result, error) {
 		return moved
 	}
 	result, err := opt.NelderMead(f.ctx, opt.Problem{Func: func(_, x []float64) float64 { return p.evaluate(nil, at(x)) }},
-		make([]float64, len(theta.Data)), opt.Settings{Tolerance: fine.share * min(p.samplingError(theta), 0.01) / 10, Step: 0.02, Progress: progress})
+		make([]float64, len(theta.Data)), opt.Settings{Tolerance: p.tolerance(theta, fine) / 100, Step: 0.02, Progress: progress})
 	if err == nil {
 		result.X = at(result.X)
 	}

@@ -113,7 +113,7 @@ func (f *fitter) validateInFrame() error {
 	// The model file holds the potential in the process's own coordinates.
 	for _, s := range []side{f.target, f.source} {
 		for j, mean := range s.mean {
-			if away := math.Abs(mean-process.M[j]) / math.Sqrt(f.variances[j]); away > 1e6 {
+			if away := math.Abs(mean-process.M[j]) / math.Sqrt(f.scales.Variances[j]); away > 1e6 {
 				return fmt.Errorf("coordinate %d lies %.1g standard deviations from m, too far to keep its digits; let the fit centre the data (scale columns or uniform)", j+1, away)
 			}
 		}

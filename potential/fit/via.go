@@ -47,7 +47,7 @@ func (f *fitter) tune(found *structure) error {
 		if err != nil {
 			return math.Inf(1)
 		}
-		found.theta = f.solve(f.newProblem(layout, process, source, target), found.clusters)
+		found.theta = f.solve(f.newProblem(found.clusters, process, source, target), found.clusters)
 		model, err := f.newModel(process, layout, found.theta, f.meanTilt(process))
 		if err != nil || model.TransportAt(moved, starts, f.At, f.stream) != nil {
 			return math.Inf(1)
