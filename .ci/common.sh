@@ -11,11 +11,22 @@ trap 'rm -rf "$scratch"' EXIT
 # Tools that are installed here are kept between runs.
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/sbridge-ci
 
-step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
+step() { printf '\n== %(%T)T %s\n' -1 "$*"; }
 
 fail() {
 	echo "FAIL: $*" >&2
 	exit 1
+}
+
+# run_all LINE... runs each script with its arguments, and fails only after the last.
+run_all() {
+	local line words failed=
+	for line; do
+		read -ra words <<<"$line"
+		step "$line"
+		bash "${words[@]}" || failed+=$'\n  '$line
+	done
+	[[ -z $failed ]] || fail "$failed"
 }
 
 # need PROGRAM PACKAGE installs a Debian package, unless its program is there.
