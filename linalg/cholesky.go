@@ -20,6 +20,9 @@ type Cholesky struct {
 	L Square // lower triangular
 }
 
+// lostPivot is the share of its diagonal entry up to which a pivot may be nothing but rounding.
+const lostPivot = 0x1p-50
+
 // Cholesky factorises the symmetric matrix s, of which it reads the lower triangle.
 func (s Square) Cholesky() (Cholesky, error) {
 	l := Square{s.N, make([]float64, len(s.Data))}
@@ -37,7 +40,7 @@ func (s Square) Cholesky() (Cholesky, error) {
 	for j := range n {
 		lj := l.Data[j*n:][:j]
 		pivot := s.Data[j*n+j] - Dot(lj, lj)
-		if !(pivot > 0 && pivot <= math.MaxFloat64) {
+		if !(pivot > lostPivot*math.Abs(s.Data[j*n+j]) && pivot <= math.MaxFloat64) {
 			return Cholesky{}, ErrNotPositiveDefinite
 		}
 		root := math.Sqrt(pivot)

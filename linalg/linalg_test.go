@@ -107,6 +107,17 @@ func TestSingularMatricesHaveRoots(t *testing.T) {
 	}
 }
 
+func TestCholeskyTellsSingularFromIllConditioned(t *testing.T) {
+	for _, scale := range []float64{1e-100, 1, 3, 1e100} {
+		if _, err := (Square{2, []float64{2, 0.5, 0.5, 0.125}}).Scale(scale).Cholesky(); err != ErrNotPositiveDefinite {
+			t.Errorf("a singular matrix times %g: error %v", scale, err)
+		}
+		if _, err := (Square{2, []float64{1, 1 - 1e-14, 1 - 1e-14, 1}}).Scale(scale).Cholesky(); err != nil {
+			t.Errorf("a matrix of condition 2e14 times %g: %v", scale, err)
+		}
+	}
+}
+
 func TestIndefiniteMatricesAreRefused(t *testing.T) {
 	for _, data := range [][]float64{
 		{1, -1}, {1, math.NaN()}, {1, math.Inf(1)}, {1, 2, 2, 1}, {0, 1, 1, 0}, {1, 1, 1, 0}, {1, 0, 0, -1e-30},
