@@ -128,7 +128,8 @@ func TestKernelsMatchTheirTwins(t *testing.T) {
 func TestProductsMatchTheirDefinition(t *testing.T) {
 	Each(func() {
 		b := &bed{Rand: rand.New(rand.NewPCG(1, 2))}
-		x, y, yT := b.matrix(7, 9), b.matrix(9, 11), b.matrix(11, 9)
+		const depth = 300 // several slices
+		x, y, yT := b.matrix(7, depth), b.matrix(depth, 11), b.matrix(11, depth)
 		product, dots := b.matrix(7, 11), Matrix{make([]float64, 77), 7, 11, 11}
 		Transpose(yT, y)
 		Mul(product, x, y, Set)

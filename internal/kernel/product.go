@@ -18,8 +18,21 @@ func Mul(c, a, b Matrix, mode Mode) {
 	} else {
 		filled(&a, c.Rows, b.Rows)
 	}
-	if filled(&b, b.Rows, c.Cols); filled(&c, c.Rows, c.Cols) {
-		mul(&c, &a, &b, down, along, int(mode&Add))
+	if filled(&b, b.Rows, c.Cols); !filled(&c, c.Rows, c.Cols) {
+		return
+	}
+	// A deep product goes by slices of b, each of which stays in cache while a passes over it.
+	const depth = 96
+	add := int(mode & Add)
+	for left := b.Rows; ; add = 1 {
+		if b.Rows = left; left > 2*depth {
+			b.Rows = depth
+		}
+		mul(&c, &a, &b, down, along, add)
+		if left -= b.Rows; left == 0 {
+			return
+		}
+		a.Data, b.Data = a.Data[depth*along:], b.Data[depth*b.Stride:]
 	}
 }
 

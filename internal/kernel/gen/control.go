@@ -48,14 +48,11 @@ func halves(n int) (sizes []int) {
 	return sizes
 }
 
-// bundles covers n entries with bundles of at most the given width, and last with a
-// partial vector. Every entry thus goes through the same arithmetic, wherever it lies.
+// bundles covers n entries with bundles of the given width, then with single vectors, and last
+// with a partial one. Every entry thus goes through the same arithmetic, wherever it lies.
 func (m *machine) bundles(n *register, widest int, body func()) {
 	outer := m.width
-	sizes := halves(widest)
-	for i := range sizes {
-		sizes[i] *= m.lanes
-	}
+	sizes := []int{widest * m.lanes, m.lanes}[:min(widest, 2)]
 	m.chunks(n, sizes, func(size int) {
 		m.width = size / m.lanes
 		body()

@@ -69,17 +69,21 @@ func normals(m *machine) {
 		m.across(m.cols("dst"), 4, func(j *register) {
 			x, y := g.next()
 			angleBits := m.park(y)
-			radius := m.park(m.sqrt(m.log(-2, m.sub(m.number(2), m.oneToTwo(x)))))
-			turn := m.sub(m.oneToTwo(angleBits()), m.number(1.5))
-			square := m.mul(turn, turn)
-			angle := m.park(turn)
-			wave := func(parity int) bundle {
-				return m.mul(m.evaluate(waveSeries(parity).economise(14, 0.5).inSquare(), square), radius())
+			log := m.log(-2, m.sub(m.number(2), m.oneToTwo(x)))
+			turn := func() bundle { return m.sub(m.oneToTwo(angleBits()), m.number(1.5)) }
+			wave := func(parity int, turn bundle) bundle {
+				return m.evaluate(waveSeries(parity).economise(14, 0.5).inSquare(), m.mul(turn, turn))
 			}
-			m.store(entry(dst.row, j), m.xor(wave(0), m.shiftLeft(angleBits(), 63)))
+			// Each wave is computed while the divider is busy.
+			upper := entry(dst.row, j)
+			m.store(upper, m.xor(wave(0, turn()), m.shiftLeft(angleBits(), 63)))
+			radius := m.park(m.sqrt(log()))
+			angle := turn()
+			sin := m.mul(wave(1, angle), angle)
+			m.store(upper, m.mul(m.load(upper), radius()))
 			m.when(left, atLeast, 2, func() {
 				below := m.locate(address{base: dst.row, index: dst.stride, scale: 1})
-				m.store(entry(below, j), m.mul(wave(1), angle()))
+				m.store(entry(below, j), m.mul(sin, radius()))
 			})
 		})
 		m.assign(g.y, m.addBits(g.y, m.bits(1)))

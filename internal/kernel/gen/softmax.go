@@ -13,7 +13,7 @@ const negligible = -40
 
 // exp returns e^x, or 0 where x is negligible. With t = x/log 2 and n the nearest multiple of
 // 2^−tableBits, it builds 2^n from the bits of n, and takes 2^(t−n) from a polynomial.
-// Rounding t costs a relative error in proportion to x, as rounding x has already done.
+// Rounding 1/log 2 costs a relative error in proportion to x, as rounding x has already done.
 func (m *machine) exp(x bundle) bundle {
 	tableBits, degree := 0, 10
 	table, hasTable := m.backend.(looker)
@@ -22,12 +22,11 @@ func (m *machine) exp(x bundle) bundle {
 	}
 	step := math.Ldexp(1, -tableBits)
 	argument := m.park(x)
-	t := m.mul(x, m.number(math.Log2E))
 
 	// Adding shifter rounds t to n, and leaves n plus the exponent's bias in the low bits.
-	shifter := m.number(float64(0x1.8p52*step) + 1023)
-	shifted := m.add(t, shifter)
-	rest := build(len(t), func(i int) *register { return m.binary(opSub, t[i], m.binary(opSub, shifted[i], shifter[0])) })
+	rate, shifter := m.number(math.Log2E), m.number(float64(0x1.8p52*step)+1023)
+	shifted := m.fma(x, rate, shifter)
+	rest := build(len(x), func(i int) *register { return m.multiplyAdd(x[i], rate[0], m.binary(opSub, shifter[0], shifted[i])) })
 	scale := m.shiftLeft(shifted, 52-tableBits)
 	if hasTable {
 		// The table turns the fraction of n, now atop the mantissa, into the mantissa of 2^n.
@@ -44,21 +43,25 @@ func (m *machine) exp(x bundle) bundle {
 	return m.zeroWhereLess(y, argument(), m.number(negligible))
 }
 
-// log returns factor·log x for positive normal x. With x = 2^e·f and f in [√½, √2),
-// log f is an odd series in s = (f−1)/(f+1).
-func (m *machine) log(factor float64, x bundle) bundle {
+// log starts on factor·log x for positive normal x, and returns a way to finish. Other work
+// can thus hide the wait for its division. With x = 2^e·f and f in [√½, √2), log f is an
+// odd series in s = (f−1)/(f+1).
+func (m *machine) log(factor float64, x bundle) (finish func() bundle) {
 	least := math.Float64bits(math.Sqrt2 / 2)
 	carried := m.addBits(x, m.bits(math.Float64bits(1)-least))
-	exponent := m.park(m.sub(m.or(m.shiftRight(carried, 52), m.number(0x1p52)), m.number(0x1p52+1023)))
 	f := m.addBits(m.and(carried, m.bits(1<<52-1)), m.bits(least))
+	exponent := m.park(m.sub(m.or(m.shiftRight(carried, 52), m.number(0x1p52)), m.number(0x1p52+1023)))
 	one := m.number(1)
-	s := m.div(m.sub(f, one), m.add(f, one))
+	s := m.park(m.div(m.sub(f, one), m.add(f, one)))
 	p := logSeries().economise(12, 3-2*math.Sqrt2).inSquare()
 	for k := range p {
 		p[k] *= factor
 	}
-	logF := m.mul(m.evaluate(p, m.mul(s, s)), s)
-	return m.fma(exponent(), m.number(factor*math.Ln2), logF)
+	return func() bundle {
+		ratio := s()
+		series := m.evaluate(p, m.mul(ratio, ratio))
+		return m.fma(series, s(), m.mul(exponent(), m.number(factor*math.Ln2)))
+	}
 }
 
 func exponentiate(m *machine) {
@@ -86,7 +89,7 @@ func exp(m *machine) {
 
 func addLog(m *machine) {
 	m.mapSlices(4, func(load func(string) bundle) bundle {
-		log := m.log(1, load("x"))
+		log := m.log(1, load("x"))()
 		log = m.fma(load("x"), m.number(0), log) // passes NaN on
 		return m.add(log, load("dst"))
 	})
