@@ -32,6 +32,7 @@ type Bridge struct {
 
 	// Each table is built by its first user.
 	endForms, startForms, drawTable func() linalg.Matrix
+	lottery                         func() *lottery
 	spectrum                        func() *spectrum
 	density                         func() *density
 }
@@ -62,6 +63,7 @@ func NewBridge(process ou.Process, mixture Mixture) (*Bridge, error) {
 	b.joint = forms.Layout{Dim: b.Dim(), Kind: max(b.layout.Kind, forms.LayoutOf(process.Sigma).Kind)}
 	b.endForms, b.startForms = sync.OnceValue(b.newEndForms), sync.OnceValue(b.newStartForms)
 	b.drawTable, b.spectrum, b.density = sync.OnceValue(b.newDrawTable), sync.OnceValue(b.newSpectrum), sync.OnceValue(b.newDensity)
+	b.lottery = sync.OnceValue(b.newLottery)
 	return b, nil
 }
 
@@ -110,22 +112,14 @@ func (b *Bridge) endForm(k int) forms.Quadratic {
 	return forms.About(b.centred[k].Mean, b.factors[k].Inverse().Scale(-1), b.logPeak(k))
 }
 
-func (b *Bridge) newEndForms() linalg.Matrix { return table(b.layout, len(b.mixture), b.endForm) }
+func (b *Bridge) newEndForms() linalg.Matrix { return b.layout.Table(len(b.mixture), b.endForm) }
 
 // newStartForms tabulates the terms of log c, as forms in the tilt.
 func (b *Bridge) newStartForms() linalg.Matrix {
-	return table(b.layout, len(b.mixture), func(k int) forms.Quadratic {
+	return b.layout.Table(len(b.mixture), func(k int) forms.Quadratic {
 		c := b.centred[k]
 		return forms.Quadratic{Const: c.LogWeight, Linear: c.Mean, Square: c.Covariance}
 	})
-}
-
-func table(layout forms.Layout, rows int, form func(k int) forms.Quadratic) linalg.Matrix {
-	coef := linalg.New(rows, layout.Size())
-	for k := range rows {
-		layout.Pack(coef.Row(k), form(k))
-	}
-	return coef
 }
 
 // logV returns log v at the columns of y.
@@ -139,16 +133,21 @@ func (b *Bridge) logV(y linalg.Matrix, arena *block.Arena) []float64 {
 
 func (b *Bridge) tiltOf(x []float64) []float64 { return b.gain.MulVec(linalg.Add(x, -1, b.process.M)) }
 
+// tilts sets each column of dst to the tilt of that column of x.
+func (b *Bridge) tilts(dst, x linalg.Matrix, arena *block.Arena) {
+	if b.gain.IsDiagonal() {
+		kernel.Affine(dst, x, b.process.M, b.gain.Data, nil)
+		return
+	}
+	offset := arena.Matrix(x.Rows, x.Cols)
+	kernel.Affine(offset, x, b.process.M, nil, nil)
+	b.gain.Apply(dst, offset)
+}
+
 // start returns the terms of c for the starts in the columns of x. Its Points are their tilts.
 func (b *Bridge) start(x linalg.Matrix, arena *block.Arena) (start forms.Block) {
 	start = b.layout.Block(len(b.mixture), x.Cols, arena)
-	if b.gain.IsDiagonal() {
-		kernel.Affine(start.Points, x, b.process.M, b.gain.Data, nil)
-	} else {
-		offset := arena.Matrix(x.Rows, x.Cols)
-		kernel.Affine(offset, x, b.process.M, nil, nil)
-		b.gain.Apply(start.Points, offset)
-	}
+	b.tilts(start.Points, x, arena)
 	start.Eval(b.startForms())
 	start.Softmax()
 	return start

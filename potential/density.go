@@ -2,6 +2,7 @@ package potential
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sbridge/sbridge/internal/block"
 	"github.com/sbridge/sbridge/internal/forms"
@@ -58,17 +59,18 @@ func (b *Bridge) newDensity() *density {
 	if err != nil { // the identity is lost in rounding, so the horizon is anything but long
 		stretch, g.inertia, g.reach = linalg.Cholesky{L: linalg.Scalar(d, 1)}, math.Inf(1), 1
 	}
-	constant := -law.LogMass() - stretch.LogDet()/2
-	g.coef = table(b.joint, len(law)+1, func(k int) forms.Quadratic {
+	constant, depths := -law.LogMass()-stretch.LogDet()/2, make([]float64, len(law))
+	g.coef = b.joint.Table(len(law)+1, func(k int) forms.Quadratic {
 		if k == len(law) {
 			return forms.About(mean, b.gain.Sandwich(stretch.Inverse()), 0)
 		}
 		form := b.endForm(k)
-		g.rounding = max(g.rounding, epsilon*math.Abs(form.Const-b.logPeak(k)))
+		depths[k] = math.Abs(form.Const - b.logPeak(k))
 		form.Const += constant
 		linalg.AddTo(form.Linear, 1, tilt)
 		return form
 	})
+	g.rounding = epsilon * slices.Max(depths)
 	return g
 }
 

@@ -17,7 +17,7 @@ const (
 
 // newDrawTable gives each component a row with what a draw r + Cu + Lz needs: r, C and Lᵀ.
 func (b *Bridge) newDrawTable() linalg.Matrix {
-	var rows []float64
+	rows := make([]float64, 0, len(b.mixture)*(b.Dim()+2*len(b.layout.Shape(b.mixture[0].Covariance).Data)))
 	for k, c := range b.mixture {
 		rows = append(rows, c.Mean...)
 		rows = append(rows, b.layout.Shape(c.Covariance).Data...)
@@ -39,17 +39,15 @@ func (b *Bridge) meanEnd(dst, x linalg.Matrix, arena *block.Arena) {
 func (b *Bridge) drawEnd(dst, x linalg.Matrix, n int, stream rng.Stream, arena *block.Arena) {
 	defer arena.Rewind(arena.Mark())
 	stream = stream.Fork(endFork)
-	start := b.start(x, arena)
-	level, chosen := arena.Floats(x.Cols), arena.Ints(x.Cols)
-	stream.Uniforms(level)
-	kernel.Hadamard(linalg.Repeat(level, 1), linalg.Repeat(level, 1), linalg.Repeat(start.Sum, 1))
-	kernel.Choose(chosen, start.Terms, level)
+	levels := arena.Floats(x.Cols)
+	stream.Uniforms(levels)
+	chosen, tilt := b.choose(x, n, levels, arena)
 	noise := arena.Matrix(x.Rows, x.Cols)
 	stream.NormalColumns(noise)
 	if b.layout.Kind == forms.Diagonal {
-		b.drawDiagonal(dst, start.Points, noise, chosen, arena)
+		b.drawDiagonal(dst, tilt, noise, chosen, arena)
 	} else {
-		b.drawFull(dst, start.Points, noise, chosen[:n], arena)
+		b.drawFull(dst, tilt, noise, chosen[:n], arena)
 	}
 }
 
@@ -67,10 +65,6 @@ func (b *Bridge) drawDiagonal(dst, tilt, noise linalg.Matrix, chosen []int, aren
 // matrix product: of the rows (1, u, z) with the component's row of the table.
 func (b *Bridge) drawFull(dst, tilt, noise linalg.Matrix, chosen []int, arena *block.Arena) {
 	d, n, table := b.Dim(), len(chosen), b.drawTable()
-	inputs := arena.Matrix(n, 2*d)
-	kernel.Transpose(inputs.ColRange(0, d), tilt.ColRange(0, n))
-	kernel.Transpose(inputs.ColRange(d, 2*d), noise.ColRange(0, n))
-
 	next := arena.Ints(len(b.mixture) + 1) // where each component's next point goes
 	clear(next)
 	for _, k := range chosen {
@@ -79,22 +73,24 @@ func (b *Bridge) drawFull(dst, tilt, noise linalg.Matrix, chosen []int, arena *b
 	for k := range b.mixture {
 		next[k+1] += next[k]
 	}
-	sorted, place := arena.Matrix(n, 1+2*d), arena.Ints(dst.Cols)
-	clear(place)
+	sorted, order, place := arena.Matrix(1+2*d, n), arena.Ints(n), arena.Ints(dst.Cols)
+	clear(place[n:])
 	for j, k := range chosen {
-		row := sorted.Row(next[k])
-		row[0] = 1
-		copy(row[1:], inputs.Row(j))
-		place[j] = next[k]
+		sorted.Data[j], order[next[k]], place[j] = 1, j, next[k]
 		next[k]++
 	}
+	rows := arena.Matrix(n, d)
+	kernel.Transpose(rows, tilt.ColRange(0, n))
+	kernel.Gather(sorted.RowRange(1, 1+d), rows, order)
+	kernel.Transpose(rows, noise.ColRange(0, n))
+	kernel.Gather(sorted.RowRange(1+d, 1+2*d), rows, order)
 
-	ends, lo := arena.Matrix(n, d), 0
+	lo := 0
 	for k, hi := range next[:len(b.mixture)] {
 		if hi > lo {
-			linalg.Mul(ends.RowRange(lo, hi), sorted.RowRange(lo, hi), linalg.View(table.Row(k), d))
+			kernel.Mul(rows.RowRange(lo, hi), sorted.ColRange(lo, hi), linalg.View(table.Row(k), d), kernel.TransposeA)
 		}
 		lo = hi
 	}
-	kernel.Gather(dst, ends, place)
+	kernel.Gather(dst, rows, place)
 }
