@@ -85,7 +85,7 @@ async function drop(page, name, text) {
 }
 
 visit("the first fit plays, and can be scrubbed and saved", { ...DESKTOP, reducedMotion: "no-preference" }, async (page) => {
-  assert.match(await page.innerText("#status"), /25 Gaussians to 5,000 points/);
+  assert.match(await page.innerText("#status"), /Gaussians for 5,000 points/);
   await page.locator("#time-value", { hasText: /0\.[1-9]/ }).waitFor();
   const pictures = new Set();
   for (const time of ["0", "0.6", "1"]) {
@@ -156,6 +156,11 @@ visit("files are read, and a bad one is explained", DESKTOP, async (page) => {
   const before = await picture(page);
   await page.getByLabel("Up", { exact: true }).selectOption("phase");
   assert.notEqual(await picture(page), before);
+
+  await page.getByLabel("Columns to leave out").fill("pressure");
+  await page.keyboard.press("Enter");
+  await fitted(page);
+  assert.match(await save(page, "samples"), /^<i>flow,phase\n/);
 
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.getByRole("button", { name: "Open a CSV" }).press("Enter")]);
   await chooser.setFiles({ name: "line.csv", mimeType: "text/csv", buffer: Buffer.from(sbridge.writeTable({ rows, width: 1 })) });

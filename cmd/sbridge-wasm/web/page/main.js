@@ -86,7 +86,7 @@ function receive(reply) {
   } else {
     if (!outcome) offerAxes(reply.outcome.scene);
     const { rows, components, seconds, notes } = (outcome = reply.outcome);
-    report({ status: `Fitted ${counted(components, "Gaussian")} to ${counted(rows, "point")} in ${seconds.toFixed(2)} s.`, notes });
+    report({ status: `${counted(components, "Gaussian")} for ${counted(rows, "point")}, in ${seconds.toFixed(1)}\u00a0s`, notes });
     showScene();
     player.restart();
   }

@@ -3,7 +3,7 @@
 import type { Progress } from "../sbridge.js";
 
 /** The points at one end of the bridge. */
-export type Cloud = { title: string } & ({ shape: string } | { drawing: Float64Array } | { file: File });
+export type Cloud = { title: string } & ({ shape: string } | { drawing: Float64Array } | { file: File; ignore: string[] });
 
 export interface Job {
   module: WebAssembly.Module;
@@ -31,7 +31,7 @@ export interface Outcome {
   scene: Scene;
   model: Blob;
   samples: Blob;
-  /** A model file with a good number of components, which spares later fits the search. */
+  /** A model file whose components later fits of the same clouds start from. */
   guide: string;
   rows: number;
   components: number;

@@ -11,6 +11,7 @@ export class Picker {
   /** @type {{ start: Cloud, end: Cloud }} */
   clouds;
   #startChosen = element("side-start", HTMLInputElement);
+  #ignore = element("ignore", HTMLInputElement);
   /** @type {Map<string, HTMLButtonElement>} */
   #tiles = new Map();
   #changed;
@@ -22,6 +23,7 @@ export class Picker {
   constructor(sbridge, changed) {
     this.#changed = changed;
     const shapes = Object.fromEntries(sbridge.shapes().map(({ name, title }) => [name, { shape: name, title }]));
+    shapes.normal.title = "Normal cloud"; // as a start, it takes the centre and spread of the end
     this.clouds = { start: shapes.normal, end: shapes.standard };
     for (const cloud of Object.values(shapes)) {
       const button = tile(cloud.title, sbridge.shape(cloud.shape, 1200).rows);
@@ -33,7 +35,11 @@ export class Picker {
     onFile((file) => {
       // A shape is seldom the right start for a table with its own columns and units.
       if (this.#side === "end" && !("file" in this.clouds.start)) this.clouds.start = shapes.normal;
-      this.choose({ file, title: file.name });
+      this.choose({ file, title: file.name, ignore: [] });
+    });
+    this.#ignore.addEventListener("change", () => {
+      const cloud = this.clouds[this.#side];
+      if ("file" in cloud) this.choose({ ...cloud, ignore: this.#ignore.value.split(",").map((name) => name.trim()).filter(Boolean) });
     });
     this.#refresh();
   }
@@ -55,6 +61,8 @@ export class Picker {
   #refresh() {
     for (const [side, { title }] of Object.entries(this.clouds)) element(`${side}-title`).textContent = title;
     const cloud = this.clouds[this.#side];
+    element("ignoring").hidden = !("file" in cloud);
+    this.#ignore.value = "file" in cloud ? cloud.ignore.join(", ") : "";
     for (const [name, button] of this.#tiles) button.setAttribute("aria-pressed", String("shape" in cloud && cloud.shape === name));
   }
 }

@@ -10,6 +10,9 @@ const PARTICLES = 3000;
 const KEPT_TIMES = 100;
 const MOST_VALUES = 4e6; // in one array, which leaves wide tables fewer particles and samples
 
+/** @type {FitOptions} A size that suits any shape or drawing, and spares the search for one. */
+const IN_THE_PLANE = { components: 40, covariance: "full", scale: "uniform" };
+
 /** @type {Promise<Sbridge> | undefined} */
 let opened;
 
@@ -34,7 +37,7 @@ async function run(sbridge, job) {
   const target = await read(sbridge, job.end, 1);
   const from = "shape" in job.start && job.start.shape === "normal" ? undefined : await read(sbridge, job.start, 2, target);
   const began = performance.now();
-  const { model, guide } = fit(sbridge, job, target, { from, scale: isotropic ? "uniform" : "columns" });
+  const { model, guide } = fit(sbridge, job, target, isotropic ? { ...IN_THE_PLANE, from } : { from });
   const seconds = (performance.now() - began) / 1000;
   try {
     const { width, columns, components } = model;
@@ -64,7 +67,7 @@ async function run(sbridge, job) {
 async function read(sbridge, cloud, seed, like) {
   if ("file" in cloud) {
     const bytes = new Uint8Array(await cloud.file.arrayBuffer());
-    return sbridge.readTable(bytes, { name: cloud.title, skipIncomplete: true, like });
+    return sbridge.readTable(bytes, { name: cloud.title, ignore: cloud.ignore, skipIncomplete: true, like });
   }
   if (like && like.width !== 2) throw new Error(`The end has ${like.width} columns and this start has 2. Start from the normal cloud, or from a file with the same columns.`);
   return "shape" in cloud ? sbridge.shape(cloud.shape, ROWS, { seed }) : { rows: cloud.drawing, width: 2 };
@@ -81,7 +84,7 @@ async function read(sbridge, cloud, seed, like) {
 function fit(sbridge, job, target, given) {
   /** @type {FitOptions} */
   const options = { ...given, onProgress: (progress) => send({ progress }) };
-  // The default fit chooses the size, since it does so the fastest.
+  // The components are found under the default process, where that is fastest.
   const init = job.guide ? sbridge.load(job.guide) : sbridge.fit(target, options);
   try {
     const { components, covariance } = init;
