@@ -44,13 +44,28 @@ func Single(rows rowset.Set, layout forms.Layout, scales Scales) Mixture {
 // Of returns the mixture with a cluster for each group of rows that is not empty.
 func Of(groups []rowset.Set, layout forms.Layout, scales Scales) Mixture {
 	var sums []forms.Sums
-	mass, within := 0.0, linalg.Scalar(layout.Dim, 0)
 	for _, rows := range groups {
 		if rows.Mass > negligible {
 			sums = append(sums, rows.Moments(layout.Kind))
-			_, scatter := sums[len(sums)-1].Spread()
-			mass, within = mass+rows.Mass, within.Add(rows.Mass, scatter)
 		}
+	}
+	return ofSums(sums, layout, scales)
+}
+
+// Diagonal returns the mixture without its correlations.
+func (m Mixture) Diagonal() Mixture {
+	sums := make([]forms.Sums, len(m.Clusters))
+	for k, c := range m.Clusters {
+		sums[k] = forms.Sums{Mass: c.Sums.Mass, First: c.Sums.First, Second: c.Sums.Second.Diag()}
+	}
+	return ofSums(sums, forms.Layout{Dim: m.Layout.Dim, Kind: forms.Diagonal}, m.prior.scales)
+}
+
+func ofSums(sums []forms.Sums, layout forms.Layout, scales Scales) Mixture {
+	mass, within := 0.0, linalg.Scalar(layout.Dim, 0)
+	for _, s := range sums {
+		_, scatter := s.Spread()
+		mass, within = mass+s.Mass, within.Add(s.Mass, scatter)
 	}
 	m := Mixture{Layout: layout, prior: NewPrior(layout, scales, mass, len(sums))}
 	typical, factor := m.prior.Factorise(within.Add(1, m.prior.Ridge).Scale(1 / mass))

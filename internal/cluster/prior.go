@@ -12,6 +12,7 @@ import (
 // Scales describe the coordinates over all rows.
 type Scales struct {
 	Rows      float64
+	Repeats   float64 // the mean weight of a row over the least
 	Variances []float64
 	Gaps      []float64 // the least difference seen between two values
 	Floors    []float64 // the least variance of a component
@@ -22,7 +23,10 @@ type Scales struct {
 // for coarsely rounded values, on one of which a component may otherwise sit too sharply.
 func Measure(rows rowset.Set) Scales {
 	_, spread := rows.Moments(forms.Diagonal).Spread()
-	s, some := Scales{rows.Mass, spread.Data, make([]float64, spread.N), make([]float64, spread.N)}, rows.AtMost(96, 0).Points().T()
+	s, some := Scales{rows.Mass, 1, spread.Data, make([]float64, spread.N), make([]float64, spread.N)}, rows.AtMost(96, 0).Points().T()
+	if rows.Weights != nil {
+		s.Repeats = 1 / (rows.Unit * slices.Min(rows.Weights))
+	}
 	for j, v := range s.Variances {
 		if v < 1e-280 { // the column only tells two tables apart
 			s.Variances[j], v = 1, 1
@@ -69,7 +73,8 @@ func NewPrior(layout forms.Layout, scales Scales, mass float64, k int) Prior {
 		// Rows too few to span the space need more than the floor.
 		linalg.AddTo(ridge, mass*min(0.5, math.Pow(d/mass, 6)), scales.Variances)
 	}
-	p.Caution = min(p.Caution, mass/float64(4*k))
+	// Rows that come many times over, as whole numbers do, say more than their number suggests.
+	p.Caution = min(p.Caution, mass/float64(4*k)) / scales.Repeats
 	p.Ridge = layout.Shape(linalg.Diagonal(ridge))
 	return p
 }

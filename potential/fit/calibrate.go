@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sbridge/sbridge/internal/cluster"
+	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/framing"
 	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
@@ -59,11 +61,14 @@ func (c *candidate) scores(i int) (held rowset.Set, scores []float64, err error)
 			return held, nil, err
 		}
 	}
-	// Principal components fit their own rows better than new ones, so they are cross-fitted too.
+	// Principal components fit their own rows better than new ones. So the fold gets its own,
+	// and the difference that they make to a single Gaussian goes into the scores.
 	frame := c.frame
 	if c.PCA > 0 {
-		if refitted, err := framing.Choose([]framing.Survey{c.target.survey.Of(raw.train)}, c.framing); err == nil {
-			frame = refitted
+		if own, err := framing.Choose([]framing.Survey{c.target.survey.Of(raw.train)}, c.framing); err == nil {
+			linalg.AddTo(scores, 1, gaussianScores(own, raw.train, held))
+			linalg.AddTo(scores, -1, gaussianScores(frame, raw.train, held))
+			frame = own
 		}
 	}
 	jacobians, err := overRows(held, frame.LogJacobians)
@@ -71,6 +76,12 @@ func (c *candidate) scores(i int) (held rowset.Set, scores []float64, err error)
 		return held, nil, err
 	}
 	return held, linalg.Add(scores, 1, jacobians), nil
+}
+
+// gaussianScores fits a diagonal Gaussian to the coordinates of some rows, and scores others.
+func gaussianScores(frame framing.Choice, train, held rowset.Set) []float64 {
+	train, layout := train.Through(frame.Projection()), forms.Layout{Dim: frame.Dim(), Kind: forms.Diagonal}
+	return held.Through(frame.Projection()).LogSums(layout, cluster.Single(train, layout, cluster.Measure(train)).Forms())
 }
 
 // inCoordinates returns the log-densities that a model gives to the coordinates of some rows.

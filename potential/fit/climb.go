@@ -24,6 +24,12 @@ type climb struct {
 	rounds uint64
 }
 
+// summit takes the climb through every level, and returns its best candidate.
+func (c *climb) summit() *candidate {
+	c.reach(c.target.sample.Len())
+	return c.best
+}
+
 // reach takes the climb through every level up to the given one.
 func (c *climb) reach(rows int) {
 	levels := c.levels(c.folds[0].target.train, c.layout)
@@ -71,13 +77,13 @@ func (c *climb) level(last bool) {
 	// First come the splits that pay their price on the training rows. The price is only a
 	// guide: the prior lowers it, and a bridge needs components where its source has modes
 	// too. So on all the rows, growth then goes on regardless, for as long as that helps.
-	mixtures, misses := c.ascend(c.best.mixtures, patience, c.split)
+	mixtures, misses := c.ascend(c.best.mixtures, c.split, patience, 0.5)
 	switch {
 	case !last || misses == patience:
 	case len(c.folds) > 1:
-		c.ascend(mixtures, patience+1, c.halve)
+		c.ascend(mixtures, c.halve, patience+1, 1)
 	case !c.plain:
-		c.ascend(mixtures, 1, c.halve)
+		c.ascend(mixtures, c.halve, 1, 1)
 	}
 }
 
@@ -85,9 +91,9 @@ func (c *climb) level(last bool) {
 type move func(cluster.Mixture, rowset.Set, rng.Stream) cluster.Mixture
 
 // ascend repeats a move until it changes nothing, or has missed the best held-out loss so many
-// times running. It returns the last mixtures, and the misses that led to them.
-func (c *climb) ascend(mixtures []cluster.Mixture, allowed int, grow move) (_ []cluster.Mixture, misses int) {
-	margin := 0.5      // standard errors by which a larger model must win
+// times running. A larger model must win by margin standard errors. It returns the last
+// mixtures, and the misses that led to them.
+func (c *climb) ascend(mixtures []cluster.Mixture, grow move, allowed int, margin float64) (_ []cluster.Mixture, misses int) {
 	if c.From != nil { // the noise of a bridge's held-out loss hides real gains as it is
 		margin = 0
 	}
@@ -102,7 +108,7 @@ func (c *climb) ascend(mixtures []cluster.Mixture, allowed int, grow move) (_ []
 			needed = -margin
 		}
 		if candidate.beats(c.best, needed) {
-			if candidate.beats(c.best, 0) {
+			if candidate.beats(c.best, 0.5) {
 				misses = 0
 			}
 			c.best = candidate

@@ -30,8 +30,16 @@ func (f *fitter) finish(found structure) error {
 	if theta.Rows == 0 || f.From == nil {
 		theta = f.start(f.newProblem(found.clusters, process, f.source.sample, f.target.sample), found.clusters)
 	}
-	if err := f.estimate(process, found.clusters, theta); err != nil {
-		return err
+	// The default process follows from the mixture, which may move as it is finished.
+	for tries := 3; ; tries-- {
+		if theta, err = f.estimate(process, found.clusters, theta); err != nil {
+			return err
+		}
+		next, outgrown := f.outgrown(f.result.Model.Bridge())
+		if !outgrown || tries == 0 || f.ctx.Err() != nil {
+			break
+		}
+		process = next
 	}
 	if k := len(f.result.Model.Bridge().Mixture()); k < f.Components {
 		f.note("The rows bear only %d of the %d components that were asked for.", k, f.Components)
@@ -48,8 +56,8 @@ func (f *fitter) finish(found structure) error {
 	return nil
 }
 
-// estimate minimises the objective from θ, and sets the result's model.
-func (f *fitter) estimate(process ou.Process, m cluster.Mixture, theta linalg.Matrix) (err error) {
+// estimate minimises the objective from θ, sets the result's model, and returns the minimiser.
+func (f *fitter) estimate(process ou.Process, m cluster.Mixture, theta linalg.Matrix) (_ linalg.Matrix, err error) {
 	layout := m.Layout
 	p, meanTilt := f.newProblem(m, process, f.source.all, f.target.all), f.meanTilt(process)
 	objective := cmp.Or(f.Objective, Likelihood)
@@ -78,13 +86,13 @@ func (f *fitter) estimate(process ou.Process, m cluster.Mixture, theta linalg.Ma
 		}
 	}
 	if err != nil {
-		return err
+		return theta, err
 	}
-	if !slices.Equal(p.last, result.X) {
+	if theta.Data = result.X; !slices.Equal(p.last, result.X) {
 		result.Value = p.evaluate(nil, result.X)
 	}
 	if !linalg.Finite(result.Value) {
-		return errors.New("the fit did not converge: its loss is not finite; the noise is probably too small for the scale of the data")
+		return theta, errors.New("the fit did not converge: its loss is not finite; the noise is probably too small for the scale of the data")
 	}
 
 	switch objective {
@@ -93,18 +101,18 @@ func (f *fitter) estimate(process ou.Process, m cluster.Mixture, theta linalg.Ma
 	case Likelihood:
 		jacobian, err := f.meanLogJacobian()
 		if err != nil {
-			return err
+			return theta, err
 		}
 		offset -= jacobian
 	}
-	if f.result.Model, err = f.newModel(process, layout, linalg.View(result.X, theta.Cols), meanTilt); err != nil {
-		return err
+	if f.result.Model, err = f.newModel(process, layout, theta, meanTilt); err != nil {
+		return theta, err
 	}
 	f.result.Model.Fit = &potential.Record{
 		Rows: f.target.survey.Rows.Count(), SourceRows: f.source.survey.Rows.Count(), Objective: objective.String(),
 		Loss: p.loss + offset, Iterations: result.Iterations, Converged: result.Stop == opt.Converged, Stop: result.Stop.String(),
 	}
-	return nil
+	return theta, nil
 }
 
 // meanTilt returns the tilt of the mean start, which the rows of a problem leave out.

@@ -78,6 +78,19 @@ func (f *fitter) processFor(m cluster.Mixture) (ou.Process, error) {
 	return f.process(v.Extent())
 }
 
+// outgrown reports whether the defaults of a fitted bridge's process no longer do what
+// they are for, and returns the process that would.
+func (f *fitter) outgrown(bridge *potential.Bridge) (ou.Process, bool) {
+	used, defaultNoise := bridge.Process(), f.Eps == 0 && f.Sigma.N == 0
+	if f.From != nil || !defaultNoise && !f.byTheorem() {
+		return used, false
+	}
+	widest, farthest := bridge.Mixture().Extent()
+	next, err := f.process(widest, farthest)
+	unbounded := defaultNoise && widest > 0.75*used.Spread(used.T)*used.Sigma.At(0, 0)
+	return next, err == nil && (unbounded || f.byTheorem() && used.B*used.T < potential.HorizonNeeded(used, widest+farthest))
+}
+
 // gain returns G, which turns a start into its tilt.
 func gain(p ou.Process) linalg.Square {
 	noise, _ := p.Sigma.Cholesky() // process has checked it

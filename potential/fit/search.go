@@ -17,6 +17,9 @@ const leastLevel = 2400
 // search finds the clusters of the target, and chooses whatever of their number and shape is not given.
 func (f *fitter) search() (structure, error) {
 	kinds := f.kinds()
+	if distinct := f.target.sample.Len(); f.Components == 0 && distinct < leastForFold && f.target.survey.Rows.Count() >= 20*distinct {
+		f.Components = distinct // a few points, each seen often, are the whole of the law
+	}
 	if f.Components > 0 && len(kinds) == 1 || f.target.sample.Len() < leastForFold || f.From != nil && f.source.sample.Len() < leastForFold {
 		return structure{clusters: f.withoutChoice(f.layout(kinds[0]))}, nil
 	}
@@ -25,26 +28,55 @@ func (f *fitter) search() (structure, error) {
 		return structure{}, err
 	}
 	j := f.newJury(process)
+	first := &climb{jury: j, layout: f.layout(kinds[0])}
+	small := f.target.sample.Len()*f.layout(forms.Full).Size() < 1e6 && len(j.folds) > 2
+	switch {
+	case len(kinds) == 1:
+		return first.summit().structure(), nil
+	case small: // both shapes cost little to try
+		return better(first.summit(), j.fullClimb().summit()).structure(), nil
+	case f.frame.Dim() <= 6:
+		return j.fullFirst().structure(), nil
+	}
+	return j.diagonalFirst(first).structure(), nil
+}
 
-	// The first shape climbs from few rows to all. Full covariances join once the diagonal
-	// clusters show correlations, and replace them if they are clearly ahead.
-	small := f.target.sample.Len()*f.layout(forms.Full).Size() < 1e6 && len(j.folds) > 2 // then they cost little to try
-	first, full := &climb{jury: j, layout: f.layout(kinds[0])}, (*climb)(nil)
-	for _, rows := range f.levels(j.folds[0].target.train, first.layout) {
-		if first.best == nil || full == nil || !full.best.beats(first.best, 2) {
-			first.reach(rows)
+func (j *jury) fullClimb() *climb { return &climb{jury: j, layout: j.layout(forms.Full)} }
+
+// better returns the diagonal candidate unless the full one, if any, has the lower loss.
+func better(diagonal, full *candidate) *candidate {
+	if full != nil && full.beats(diagonal, 0) {
+		return full
+	}
+	return diagonal
+}
+
+// fullFirst suits few dimensions, where full covariances cost little more, and diagonal
+// ones would slowly tile any curve. It tries dropping the correlations if they are slight.
+func (j *jury) fullFirst() *candidate {
+	c := j.fullClimb()
+	full := c.summit()
+	if full.mixtures[0].Correlated(j.folds[0].target.train) {
+		return full
+	}
+	return better(j.judge(c.each(full.mixtures, func(m cluster.Mixture, rows rowset.Set, _ rng.Stream) cluster.Mixture {
+		return m.Diagonal().Refine(j.ctx, rows)
+	}), c.rows), full)
+}
+
+// diagonalFirst suits many dimensions. Full covariances join the search once the diagonal
+// clusters show correlations, and end the other climb if they are clearly ahead.
+func (j *jury) diagonalFirst(diagonal *climb) *candidate {
+	full, train := j.fullClimb(), j.folds[0].target.train
+	for _, rows := range j.levels(train, diagonal.layout) {
+		if full.best == nil || !full.best.beats(diagonal.best, 2) {
+			diagonal.reach(rows)
 		}
-		if full == nil && len(kinds) > 1 && (small || first.best.mixtures[0].Correlated(j.folds[0].target.train.AtMost(rows, 0))) {
-			full = &climb{jury: j, layout: f.layout(forms.Full)}
-		}
-		if full != nil {
+		if full.best != nil || diagonal.best.mixtures[0].Correlated(train.AtMost(rows, 0)) {
 			full.reach(rows)
 		}
 	}
-	if full != nil && full.best.beats(first.best, 0) {
-		first = full
-	}
-	return first.best.structure(), nil
+	return better(diagonal.best, full.best)
 }
 
 // kinds returns the shapes to try, in order.
