@@ -111,7 +111,7 @@ func (r *curveReport) text() string {
 	about.add("fits", "%d at each size, each scored on rows held out", theory.Folds)
 	about.add("slope", "%.2f: the loss that more rows can remove falls as n to this power", r.Slope)
 	about.add("gain", "%s", r.prediction())
-	if r.Slope > -0.25 {
+	if r.Slope == theory.FlattestSlope {
 		about.add("", "the curve has hardly begun to level off, so this is rougher than usual")
 	}
 	return about.format("") + figureTable(

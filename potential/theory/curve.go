@@ -16,11 +16,13 @@ import (
 // Folds is the number of parts into which [StudyTable] deals a table.
 const Folds = 5
 
+// FlattestSlope is the slope that is assumed for a curve that has hardly begun to level off.
+const FlattestSlope = -0.25
+
 const (
 	leastRows = 100 // of a table, which then has three sizes
 	leastSize = 20
 	mostSizes = 6
-	flattest  = -0.01 // the slope of a curve that has not begun to level off
 )
 
 // A Curve says how the held-out loss of a table's fit falls with the number of rows.
@@ -39,7 +41,7 @@ type Curve struct {
 	Optimism   []float64 // how much lower the loss of a row is when it is among those fitted
 	Components []float64 // their mean number
 
-	Slope float64 // the loss that more rows can remove falls as n^Slope, between −1 and −0.01
+	Slope float64 // the loss that more rows can remove falls as n^Slope, from −1 to FlattestSlope
 	Fall  float64 // −d Loss/d log n at n = Rows
 }
 
@@ -64,7 +66,7 @@ func StudyTable(ctx context.Context, table fit.Table, options fit.Options, progr
 		return nil, err
 	}
 	c := &Curve{Rows: tame.Rows, Wild: wild}
-	for n := c.Rows - (c.Rows+Folds-1)/Folds; len(c.Sizes) < mostSizes && (n >= max(leastSize, options.PCA+2, 2*options.Components) || len(c.Sizes) < 2); n /= 2 {
+	for n := c.Rows - (c.Rows+Folds-1)/Folds; len(c.Sizes) < mostSizes && (n >= max(leastSize, options.PCA+2, 2*options.Components) || len(c.Sizes) < 3); n /= 2 {
 		c.Sizes = slices.Insert(c.Sizes, 0, n)
 	}
 
@@ -152,18 +154,20 @@ func restsOnFew(scores []float64, mean float64) bool {
 	return kernel.Sum(squares[len(squares)-5:]) > 0.9*kernel.Sum(squares)
 }
 
-// extrapolate sets Slope and Fall from the last doubling of the rows.
+// extrapolate sets Slope and Fall from the largest sizes.
 //
 // For a fit that chooses its own size, as for one that does not, the loss falls against
 // log n at about half the optimism. That is measured precisely, so it gives the slope. But it
-// misses what a fit gains by finding structure that it had overlooked. The measured fall
-// has that, with more noise, and Fall is the mean of the two.
+// misses what a fit gains by finding structure that it had overlooked. The falls over the
+// last one and two doublings have that, with more noise, and make up a third of Fall.
 func (c *Curve) extrapolate() {
 	last := len(c.Sizes) - 1
-	if c.Slope = flattest; c.Optimism[last] > 0 && c.Optimism[last-1] > 0 {
-		c.Slope = min(max(math.Log2(c.Optimism[last]/c.Optimism[last-1]), -1), flattest)
+	if c.Slope = FlattestSlope; c.Optimism[last] > 0 && c.Optimism[last-1] > 0 {
+		c.Slope = min(max(math.Log2(c.Optimism[last]/c.Optimism[last-1]), -1), FlattestSlope)
 	}
-	measured := (c.Loss[last-1] - c.Loss[last]) * -c.Slope / (math.Exp2(-c.Slope) - 1)
-	fall := (max(0, c.Optimism[last]/2) + max(0, measured)) / 2
+	measured := func(doublings int) float64 {
+		return max(0, c.Loss[last-doublings]-c.Loss[last]) * -c.Slope / (math.Exp2(-c.Slope*float64(doublings)) - 1)
+	}
+	fall := max(0, c.Optimism[last])/3 + (measured(1)+measured(2))/6
 	c.Fall = fall * math.Pow(float64(c.Rows)/float64(c.Sizes[last]), c.Slope)
 }
