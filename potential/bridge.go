@@ -31,10 +31,11 @@ type Bridge struct {
 	joint   forms.Layout // holds Σ too
 
 	// Each table is built by its first user.
-	endForms, startForms, drawTable func() linalg.Matrix
-	lottery                         func() *lottery
-	spectrum                        func() *spectrum
-	density                         func() *density
+	endForms, startForms func() linalg.Matrix
+	drawTable            func() *drawTable
+	lottery              func() *lottery
+	spectrum             func() *spectrum
+	density              func() *density
 }
 
 // NewBridge returns the bridge of a mixture over a process, whose Σ must be positive
@@ -134,20 +135,20 @@ func (b *Bridge) logV(y linalg.Matrix, arena *block.Arena) []float64 {
 func (b *Bridge) tiltOf(x []float64) []float64 { return b.gain.MulVec(linalg.Add(x, -1, b.process.M)) }
 
 // tilts sets each column of dst to the tilt of that column of x.
-func (b *Bridge) tilts(dst, x linalg.Matrix, arena *block.Arena) {
+func (b *Bridge) tilts(dst, x *linalg.Matrix, arena *block.Arena) {
 	if b.gain.IsDiagonal() {
-		kernel.Affine(dst, x, b.process.M, b.gain.Data, nil)
+		kernel.Affine(*dst, *x, b.process.M, b.gain.Data, nil)
 		return
 	}
 	offset := arena.Matrix(x.Rows, x.Cols)
-	kernel.Affine(offset, x, b.process.M, nil, nil)
-	b.gain.Apply(dst, offset)
+	kernel.Affine(offset, *x, b.process.M, nil, nil)
+	b.gain.Apply(*dst, offset)
 }
 
 // start returns the terms of c for the starts in the columns of x. Its Points are their tilts.
-func (b *Bridge) start(x linalg.Matrix, arena *block.Arena) (start forms.Block) {
+func (b *Bridge) start(x *linalg.Matrix, arena *block.Arena) (start forms.Block) {
 	start = b.layout.Block(len(b.mixture), x.Cols, arena)
-	b.tilts(start.Points, x, arena)
+	b.tilts(&start.Points, x, arena)
 	start.Eval(b.startForms())
 	start.Softmax()
 	return start
@@ -155,7 +156,7 @@ func (b *Bridge) start(x linalg.Matrix, arena *block.Arena) (start forms.Block) 
 
 // logConditional returns log π(y | x) for each pair of columns.
 func (b *Bridge) logConditional(y, x linalg.Matrix, arena *block.Arena) []float64 {
-	values, start := b.logV(y, arena), b.start(x, arena)
+	values, start := b.logV(y, arena), b.start(&x, arena)
 	linalg.AddTo(values, -1, start.LogSum())
 	offset := arena.Matrix(y.Rows, y.Cols)
 	kernel.Affine(offset, y, b.origin, nil, nil)

@@ -75,24 +75,26 @@ func (l *lottery) pick(chosen []int, tilt linalg.Matrix, levels []float64, arena
 	return open
 }
 
-// choose returns a component of π(· | x) for each start, given its uniform level, and the
-// tilts. Columns past the first n are padding, and get any component.
-func (b *Bridge) choose(x linalg.Matrix, n int, levels []float64, arena *block.Arena) (chosen []int, tilt linalg.Matrix) {
-	l := b.lottery()
+// choose draws a component of π(· | x) for each start, given its uniform level, and points
+// tilt at the tilts. Columns past the first n are padding, and get any component.
+func (b *Bridge) choose(tilt, x *linalg.Matrix, n int, levels []float64, arena *block.Arena) []int {
+	l, chosen := b.lottery(), arena.Ints(x.Cols)
 	if l == nil {
 		start := b.start(x, arena)
-		return chooseTerms(&start, levels, arena), start.Points
+		*tilt = start.Points
+		chooseTerms(chosen, &start, levels)
+		return chosen
 	}
-	chosen, tilt = arena.Ints(x.Cols), arena.Matrix(x.Rows, x.Cols)
+	*tilt = arena.Matrix(x.Rows, x.Cols)
 	clear(chosen[n:])
 	b.tilts(tilt, x, arena)
-	open := l.pick(chosen[:n], tilt, levels, arena)
+	open := l.pick(chosen[:n], *tilt, levels, arena)
 	if len(open) == 0 {
-		return chosen, tilt
+		return chosen
 	}
 	defer arena.Rewind(arena.Mark())
 	width := kernel.Pad(len(open))
-	start, theirs := b.layout.Block(len(b.mixture), width, arena), arena.Floats(width)
+	start, theirs, found := b.layout.Block(len(b.mixture), width, arena), arena.Floats(width), arena.Ints(width)
 	for i := range theirs {
 		j := open[min(i, len(open)-1)]
 		theirs[i] = levels[j]
@@ -102,16 +104,17 @@ func (b *Bridge) choose(x linalg.Matrix, n int, levels []float64, arena *block.A
 	}
 	start.Eval(b.startForms())
 	start.Softmax()
-	for i, k := range chooseTerms(&start, theirs, arena)[:len(open)] {
-		chosen[open[i]] = k
+	chooseTerms(found, &start, theirs)
+	for i, j := range open {
+		chosen[j] = found[i]
 	}
-	return chosen, tilt
+	return chosen
 }
 
 // chooseTerms draws a term in each column of a softmax. It overwrites levels.
-func chooseTerms(terms *forms.Block, levels []float64, arena *block.Arena) []int {
-	chosen, scaled := arena.Ints(len(levels)), linalg.Repeat(levels, 1)
-	kernel.Hadamard(scaled, scaled, linalg.Repeat(terms.Sum, 1))
-	kernel.Choose(chosen, terms.Terms, levels)
-	return chosen
+func chooseTerms(dst []int, terms *forms.Block, levels []float64) {
+	for j, sum := range terms.Sum[:len(levels)] {
+		levels[j] *= sum
+	}
+	kernel.Choose(dst, terms.Terms, levels)
 }

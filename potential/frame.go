@@ -106,9 +106,6 @@ func (f Frame) logVolume() (sum float64) {
 
 // expand returns z·Basis for each column z: the block in scaled units.
 func (f *Frame) expand(z linalg.Matrix, arena *block.Arena) linalg.Matrix {
-	if f.Basis.Rows == 0 {
-		return z
-	}
 	scaled := arena.Matrix(f.Width(), z.Cols)
 	kernel.Mul(scaled, f.Basis, z, kernel.TransposeA)
 	return scaled

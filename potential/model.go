@@ -174,12 +174,11 @@ func (m *Model) load(rows []float64, arena *block.Arena) linalg.Matrix {
 	return z
 }
 
-// offBasis returns the part of the rows that their coordinates z leave out, in scaled
-// units. It is empty if no dimension was dropped, or if there are no rows.
+// drops reports whether the frame has fewer coordinates than the rows have columns.
+func (m *Model) drops() bool { return m.frame.Basis.Rows > 0 && m.frame.Basis.Rows < m.Width() }
+
+// offBasis returns the part of the rows that their coordinates z leave out, in scaled units.
 func (m *Model) offBasis(rows []float64, z linalg.Matrix, arena *block.Arena) linalg.Matrix {
-	if m.frame.Dim() == m.Width() || len(rows) == 0 {
-		return linalg.Matrix{}
-	}
 	off, within := arena.Matrix(m.Width(), z.Cols), m.frame.expand(z, arena)
 	scaling := block.Projection{Center: m.projection.Center, Scale: m.projection.Scale}
 	scaling.Load(off, linalg.View(rows, m.Width()), nil, arena)
@@ -189,15 +188,18 @@ func (m *Model) offBasis(rows []float64, z linalg.Matrix, arena *block.Arena) li
 
 // store writes the columns of z to the rows of dst, in the data's units, with the
 // share kept of an offBasis part. center is the frame's, or nil for a velocity.
-func (m *Model) store(dst, z linalg.Matrix, center []float64, off linalg.Matrix, kept float64, arena *block.Arena) {
+func (m *Model) store(dst, z *linalg.Matrix, center []float64, off *linalg.Matrix, kept float64, arena *block.Arena) {
 	defer arena.Rewind(arena.Mark())
-	scaled, data := m.frame.expand(z, arena), arena.Matrix(m.Width(), z.Cols)
-	if off.Rows > 0 {
-		kernel.Combine(scaled, 1, scaled, kept, off, 0, off)
+	data := arena.Matrix(m.Width(), z.Cols)
+	if m.frame.Basis.Rows > 0 {
+		scaled := m.frame.expand(*z, arena)
+		if z = &scaled; kept != 0 {
+			kernel.Combine(scaled, 1, scaled, kept, *off, 0, *off)
+		}
 	}
-	kernel.Affine(data, scaled, nil, m.frame.Scale, center)
+	kernel.Affine(data, *z, nil, m.frame.Scale, center)
 	if dst.Rows > 1 {
-		kernel.Transpose(dst, data.ColRange(0, dst.Rows))
+		kernel.Transpose(*dst, data.ColRange(0, dst.Rows))
 		return
 	}
 	for i := range dst.Cols {

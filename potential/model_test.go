@@ -87,9 +87,11 @@ func TestGoroutinesShareANewModel(t *testing.T) {
 // edgeCalls returns the calls that a device makes for each reading.
 func edgeCalls(t testing.TB) map[string]func() error {
 	model := plainModel(ou.Isotropic(8, 1, 0, 4, 5+math.Log(8)), mixtureOf(8, 16, 1.3, 0.2, false))
+	bridge := plainModel(ou.Isotropic(8, 0, 0, 1, 1), model.Bridge().Mixture())
 	row, dst, score := sample(t, model, 1), make([]float64, 8), make([]potential.Score, 1)
 	return map[string]func() error{
 		"transport": func() error { return model.Transport(dst, row, rng.New(1)) },
+		"bridge":    func() error { return bridge.Transport(dst, row, rng.New(1)) },
 		"mean":      func() error { return model.Mean(dst, row, 1) },
 		"drift":     func() error { return model.Drift(dst, row, 0.8) },
 		"score":     func() error { return model.Score(score, row) },

@@ -60,7 +60,8 @@ func (m *Model) givenStep(j job, arena *block.Arena) {
 // toDataUnits turns the job's log-densities of the coordinates y into those of its rows.
 func (m *Model) toDataUnits(j *job, y linalg.Matrix, arena *block.Arena) {
 	squared, weight := arena.Zeros(y.Cols), 0.0
-	if off := m.offBasis(j.ends, y, arena); off.Rows > 0 {
+	if m.drops() {
+		off := m.offBasis(j.ends, y, arena)
 		kernel.AddHadamard(linalg.Repeat(squared, off.Rows), off, off)
 		weight = 1 / (2 * m.frame.Residual)
 	}

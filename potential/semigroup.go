@@ -143,11 +143,10 @@ func (b *Bridge) drift(dst, x linalg.Matrix, t float64) {
 	mark, width := arena.Mark(), b.joint.Width(len(b.mixture))
 	for lo := 0; lo < x.Cols; lo += width {
 		x, dst := x.ColRange(lo, min(lo+width, x.Cols)), dst.ColRange(lo, min(lo+width, x.Cols))
-		terms, gradient := g.terms(x, arena), arena.Matrix(x.Rows, x.Cols)
-		terms.Gradient(gradient, g.coef)
-		b.process.Sigma.Apply(dst, gradient)
-		kernel.Combine(dst, g.decay, dst, -rate, x, 0, x)
-		kernel.Affine(dst, dst, nil, nil, constant)
+		terms := g.terms(x, arena)
+		terms.Gradient(dst, g.coef)
+		pull, scale := block.Factor(b.process.Sigma, dst, arena)
+		kernel.CombineRows(dst, -rate, x, 0, x, g.decay, pull, scale, constant)
 		arena.Rewind(mark)
 	}
 }

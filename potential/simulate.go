@@ -100,21 +100,25 @@ func (m *Model) keptRows(j *job, i int) linalg.Matrix {
 }
 
 func (m *Model) eulerStep(j job, arena *block.Arena) {
-	paths, off := m.begin(&j, arena)
+	var c course
+	m.begin(&c, &j, arena)
+	paths := m.paths(&c, &j)
 	for i, times := range j.plan.steps {
 		paths.Euler(m.bridge.drift, times)
-		m.finish(m.keptRows(&j, i), paths.X, off, paths.Time, arena)
+		m.finish(m.keptRows(&j, i), &c.x, &c, paths.Time, arena)
 	}
 }
 
 func (m *Model) exactStep(j job, arena *block.Arena) {
-	paths, off := m.begin(&j, arena)
+	var c course
+	m.begin(&c, &j, arena)
+	paths := m.paths(&c, &j)
 	ends := arena.Matrix(paths.X.Rows, paths.X.Cols)
-	m.bridge.drawEnd(ends, paths.X, j.n, j.stream, arena)
+	m.bridge.drawEnd(&ends, &c.x, j.n, j.stream, arena)
 	last := len(j.plan.kept) - 1
 	for i, t := range j.plan.kept[:last] {
 		paths.Pinned(m.bridge.process, ends, t)
-		m.finish(m.keptRows(&j, i), paths.X, off, t, arena)
+		m.finish(m.keptRows(&j, i), &c.x, &c, t, arena)
 	}
-	m.finish(m.keptRows(&j, last), ends, off, m.bridge.process.T, arena)
+	m.finish(m.keptRows(&j, last), &ends, &c, m.bridge.process.T, arena)
 }

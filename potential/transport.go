@@ -81,25 +81,34 @@ func (m *Model) runAt(j job, fraction float64, do step) error {
 	return m.run(j, 0, do)
 }
 
-// begin returns the paths of a job at time 0, and the part of their starts that is off the basis.
-func (m *Model) begin(j *job, arena *block.Arena) (paths sde.Paths, off linalg.Matrix) {
-	paths = sde.Paths{Root: m.bridge.noise.L, Stream: j.stream.Fork(pathFork)}
-	if len(j.from) > 0 {
-		paths.X = m.load(j.from, arena)
-	} else {
-		paths.X = arena.Matrix(m.bridge.Dim(), kernel.Pad(j.n))
-		j.stream.Fork(startFork).NormalColumns(paths.X)
+// A course holds the states of a job's paths in a block, and the part of their starts that is off the basis.
+type course struct{ x, off linalg.Matrix }
+
+// begin puts c at time 0.
+func (m *Model) begin(c *course, j *job, arena *block.Arena) {
+	c.x = arena.Matrix(m.bridge.Dim(), kernel.Pad(j.n))
+	if len(j.from) == 0 {
+		j.stream.Fork(startFork).NormalColumns(c.x)
+		return
 	}
-	return paths, m.offBasis(j.from, paths.X, arena)
+	m.projection.Load(c.x, linalg.View(j.from, m.Width()), nil, arena)
+	if m.drops() {
+		c.off = m.offBasis(j.from, c.x, arena)
+	}
 }
 
-// finish writes the states z at time t to dst.
-func (m *Model) finish(dst, z, off linalg.Matrix, t float64, arena *block.Arena) {
+// paths returns what moves the states of c on from time 0.
+func (m *Model) paths(c *course, j *job) sde.Paths {
+	return sde.Paths{X: c.x, Root: m.bridge.noise.L, Stream: j.stream.Fork(pathFork)}
+}
+
+// finish writes the states z at time t to dst, with what is left of the part off the basis.
+func (m *Model) finish(dst linalg.Matrix, z *linalg.Matrix, c *course, t float64, arena *block.Arena) {
 	kept := 0.0
-	if off.Rows > 0 {
+	if c.off.Rows > 0 {
 		kept, _, _ = m.bridge.process.Pinned(0, t)
 	}
-	m.store(dst, z, m.frame.Center, off, kept, arena)
+	m.store(&dst, z, m.frame.Center, &c.off, kept, arena)
 }
 
 // stays reports whether the job asks for given starts at time 0, and if so copies them.
@@ -109,31 +118,34 @@ func (m *Model) drawStep(j job, arena *block.Arena) {
 	if j.stays() {
 		return
 	}
-	paths, off := m.begin(&j, arena)
-	z := arena.Matrix(paths.X.Rows, paths.X.Cols)
-	m.bridge.drawEnd(z, paths.X, j.n, j.stream, arena)
+	var c course
+	m.begin(&c, &j, arena)
+	z := arena.Matrix(c.x.Rows, c.x.Cols)
+	m.bridge.drawEnd(&z, &c.x, j.n, j.stream, arena)
 	if j.time < m.bridge.process.T {
+		paths := m.paths(&c, &j)
 		paths.Pinned(m.bridge.process, z, j.time)
-		z = paths.X
+		z = c.x
 	}
-	m.finish(linalg.View(j.dst, m.Width()), z, off, j.time, arena)
+	m.finish(linalg.View(j.dst, m.Width()), &z, &c, j.time, arena)
 }
 
 func (m *Model) meanStep(j job, arena *block.Arena) {
 	if j.stays() {
 		return
 	}
-	paths, off := m.begin(&j, arena)
-	z := arena.Matrix(paths.X.Rows, paths.X.Cols)
-	m.bridge.meanEnd(z, paths.X, arena)
+	var c course
+	m.begin(&c, &j, arena)
+	z := arena.Matrix(c.x.Rows, c.x.Cols)
+	m.bridge.meanEnd(z, c.x, arena)
 	if process := m.bridge.process; j.time < process.T {
 		start, end, _ := process.Pinned(0, j.time)
 		kernel.Affine(z, z, process.M, nil, nil)
-		kernel.Affine(paths.X, paths.X, process.M, nil, nil)
-		kernel.Combine(z, end, z, start, paths.X, 0, z)
+		kernel.Affine(c.x, c.x, process.M, nil, nil)
+		kernel.Combine(z, end, z, start, c.x, 0, z)
 		kernel.Affine(z, z, nil, nil, process.M)
 	}
-	m.finish(linalg.View(j.dst, m.Width()), z, off, j.time, arena)
+	m.finish(linalg.View(j.dst, m.Width()), &z, &c, j.time, arena)
 }
 
 func (m *Model) driftStep(j job, arena *block.Arena) {
@@ -142,5 +154,6 @@ func (m *Model) driftStep(j job, arena *block.Arena) {
 	if j.n > 1 || !m.bridge.loneDrift(velocity, x, j.time, arena) {
 		m.bridge.drift(velocity, x, j.time)
 	}
-	m.store(linalg.View(j.dst, m.Width()), velocity, nil, linalg.Matrix{}, 0, arena)
+	dst := linalg.View(j.dst, m.Width())
+	m.store(&dst, &velocity, nil, nil, 0, arena)
 }

@@ -38,7 +38,7 @@ func (p *Paths) Euler(drift Drift, times []float64) {
 	velocity := arena.Matrix(p.X.Rows, p.X.Cols)
 	for _, t := range times {
 		drift(velocity, p.X, p.Time)
-		p.step(t, 1, t-p.Time, velocity, t-p.Time, arena)
+		p.step(t, 1, t-p.Time, velocity, nil, t-p.Time, arena)
 	}
 }
 
@@ -51,18 +51,17 @@ func (p *Paths) Pinned(process ou.Process, ends linalg.Matrix, t float64) {
 	arena := block.Borrow()
 	defer arena.Return()
 	start, end, spread := process.Pinned(p.Time, t)
-	p.step(t, start, end, ends, spread, arena)
 	level := arena.Zeros(process.Dim())
 	linalg.AddTo(level, 1-start-end, process.M)
-	kernel.Affine(p.X, p.X, nil, nil, level)
+	p.step(t, start, end, ends, level, spread, arena)
 }
 
-// step sets X to a·X + b·y plus noise of covariance spread·R·Rᵀ, and the time to t.
-func (p *Paths) step(t, a, b float64, y linalg.Matrix, spread float64, arena *block.Arena) {
+// step sets X to a·X + b·y + level plus noise of covariance spread·R·Rᵀ, and the time to t.
+func (p *Paths) step(t, a, b float64, y linalg.Matrix, level []float64, spread float64, arena *block.Arena) {
 	defer arena.Rewind(arena.Mark())
-	white, noise := arena.Matrix(p.X.Rows, p.X.Cols), arena.Matrix(p.X.Rows, p.X.Cols)
+	white := arena.Matrix(p.X.Rows, p.X.Cols)
 	p.Time, p.Stream = t, p.Stream.Fork(0)
 	p.Stream.NormalColumns(white)
-	p.Root.Apply(noise, white)
-	kernel.Combine(p.X, a, p.X, b, y, math.Sqrt(spread), noise)
+	noise, scale := block.Factor(p.Root, white, arena)
+	kernel.CombineRows(p.X, a, p.X, b, y, math.Sqrt(spread), noise, scale, level)
 }

@@ -76,6 +76,17 @@ func (p *Projection) Load(dst, table linalg.Matrix, index []int, arena *Arena) {
 	}
 }
 
+// Factor returns a block and a scale for each of its rows, which together make s·x. The
+// caller applies the scale in a pass that it makes anyway, so a diagonal s costs nothing.
+func Factor(s linalg.Square, x linalg.Matrix, arena *Arena) (unscaled linalg.Matrix, scale []float64) {
+	if s.IsDiagonal() {
+		return x, s.Data
+	}
+	unscaled = arena.Matrix(x.Rows, x.Cols)
+	s.Apply(unscaled, x)
+	return unscaled, nil
+}
+
 // Apply returns the points of the rows of table that index lists, or of all its rows
 // if index is nil, one in each row.
 func (p Projection) Apply(table linalg.Matrix, index []int) linalg.Matrix {

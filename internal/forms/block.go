@@ -35,13 +35,13 @@ func (l Layout) Width(k int) int {
 
 // Block returns the memory for k forms at a number of points that kernel.Pad has rounded.
 func (l Layout) Block(k, width int, arena *block.Arena) (b Block) {
-	features := arena.Matrix(min(l.Size(), 1+l.Dim+max(l.Dim, panelRows)), width)
-	for j := range features.Data[:width] {
-		features.Data[j] = 1
+	b.features, b.Terms = arena.Matrix(min(l.Size(), 1+l.Dim+max(l.Dim, panelRows)), width), arena.Matrix(k, width)
+	ones := b.features.Data[:width]
+	for j := range ones {
+		ones[j] = 1
 	}
-	b.Points, b.Terms = features.RowRange(1, 1+l.Dim), arena.Matrix(k, width)
 	b.Top, b.Sum, b.spare = arena.Floats(width), arena.Floats(width), arena.Floats(width)
-	b.layout, b.features = l, features
+	b.layout, b.Points = l, b.features.RowRange(1, 1+l.Dim)
 	return b
 }
 
@@ -117,18 +117,26 @@ func (b *Block) LogSum() []float64 {
 	return b.Top
 }
 
-// Gradient sets dst to the gradient of LogSum at each point.
+// Gradient sets dst to the gradient of LogSum at each point. It may overwrite Terms.
 func (b *Block) Gradient(dst, coef linalg.Matrix) {
 	d := b.layout.Dim
 	b.held = false
+	few := b.Terms.Rows < d // then it is less work to scale the terms than what comes of them
+	if few {
+		b.Weigh(b.features.Row(0))
+	}
 	kernel.Mul(dst, coef.ColRange(1, 1+d), b.Terms, kernel.TransposeA)
 	for p := (panel{}); b.next(&p) && b.layout.Kind != Linear; {
 		// The product yᵢyⱼ passes its mean coefficient times yᵢ to coordinate j, and the reverse.
 		mean := b.products(p)
+		if few && b.layout.Kind == Diagonal {
+			kernel.Combine(b.Terms, 2, b.Terms, 0, b.Terms, 0, b.Terms)
+		}
 		kernel.Mul(mean, coef.ColRange(p.lo, p.hi), b.Terms, kernel.TransposeA)
 		if b.layout.Kind == Diagonal {
-			kernel.AddHadamard(dst, mean, b.Points)
-			kernel.AddHadamard(dst, mean, b.Points)
+			if kernel.AddHadamard(dst, mean, b.Points); !few {
+				kernel.AddHadamard(dst, mean, b.Points)
+			}
 			break
 		}
 		for i := p.from; i < p.to; i++ {
@@ -138,14 +146,18 @@ func (b *Block) Gradient(dst, coef linalg.Matrix) {
 			mean = mean.RowRange(d-i, mean.Rows)
 		}
 	}
-	kernel.Divide(b.spare, b.features.Row(0), b.Sum)
-	kernel.Hadamard(dst, dst, linalg.Repeat(b.spare, d))
+	if !few {
+		b.divide(dst, b.features.Row(0))
+	}
 }
 
 // Weigh turns Terms into each form's share of each point, times the point's weight.
-func (b *Block) Weigh(weights []float64) {
+func (b *Block) Weigh(weights []float64) { b.divide(b.Terms, weights) }
+
+// divide multiplies each column of m by its weight over its Sum.
+func (b *Block) divide(m linalg.Matrix, weights []float64) {
 	kernel.Divide(b.spare, weights, b.Sum)
-	kernel.Hadamard(b.Terms, b.Terms, linalg.Repeat(b.spare, b.Terms.Rows))
+	kernel.Hadamard(m, m, linalg.Repeat(b.spare, m.Rows))
 }
 
 // AddSums adds to row k of dst the features of the points, each times its entry in row k of Terms.

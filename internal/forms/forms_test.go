@@ -7,6 +7,7 @@ import (
 
 	"github.com/sbridge/sbridge/internal/block"
 	"github.com/sbridge/sbridge/internal/expect"
+	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/rng"
 )
@@ -43,6 +44,8 @@ func TestBlocksAgainstLoops(t *testing.T) {
 			b.Softmax()
 			gradient, sums, wantSums := linalg.New(d, width), random(4, k, l.Size()), random(4, k, l.Size())
 			b.Gradient(gradient, coef)
+			kernel.Transpose(b.Terms, values)
+			b.Softmax()
 			b.Weigh(weights)
 			b.AddSums(sums) // once after Gradient has used the room of the products,
 			b.Eval(coef)

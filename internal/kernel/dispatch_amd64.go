@@ -58,23 +58,23 @@ func affineAVX512(dst, src *Matrix, from, scale, to []float64)
 //go:noescape
 func affineAVX2(dst, src *Matrix, from, scale, to []float64)
 
-func combine(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix) {
+func combine(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64) {
 	if active == avx512 {
-		combineAVX512(dst, a, x, b, y, c, z)
+		combineAVX512(dst, a, x, b, y, c, z, scale, to)
 		return
 	}
 	if active == avx2 {
-		combineAVX2(dst, a, x, b, y, c, z)
+		combineAVX2(dst, a, x, b, y, c, z, scale, to)
 		return
 	}
-	combineGo(dst, a, x, b, y, c, z)
+	combineGo(dst, a, x, b, y, c, z, scale, to)
 }
 
 //go:noescape
-func combineAVX512(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix)
+func combineAVX512(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64)
 
 //go:noescape
-func combineAVX2(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix)
+func combineAVX2(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64)
 
 func divide(dst, x, y []float64) {
 	if active == avx512 {

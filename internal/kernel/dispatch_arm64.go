@@ -37,16 +37,16 @@ func affine(dst, src *Matrix, from, scale, to []float64) {
 //go:noescape
 func affineNEON(dst, src *Matrix, from, scale, to []float64)
 
-func combine(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix) {
+func combine(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64) {
 	if active == neon {
-		combineNEON(dst, a, x, b, y, c, z)
+		combineNEON(dst, a, x, b, y, c, z, scale, to)
 		return
 	}
-	combineGo(dst, a, x, b, y, c, z)
+	combineGo(dst, a, x, b, y, c, z, scale, to)
 }
 
 //go:noescape
-func combineNEON(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix)
+func combineNEON(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64)
 
 func divide(dst, x, y []float64) {
 	if active == neon {

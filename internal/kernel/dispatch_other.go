@@ -16,8 +16,8 @@ func affine(dst, src *Matrix, from, scale, to []float64) {
 	affineGo(dst, src, from, scale, to)
 }
 
-func combine(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix) {
-	combineGo(dst, a, x, b, y, c, z)
+func combine(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64) {
+	combineGo(dst, a, x, b, y, c, z, scale, to)
 }
 
 func divide(dst, x, y []float64) {

@@ -48,44 +48,56 @@ func addHadamardGo(dst, a, b *Matrix) {
 // Affine sets row i of dst to (x − from[i])·scale[i] + to[i], where x is row i of src.
 // A nil from or to stands for zeros, and a nil scale for ones.
 func Affine(dst, src Matrix, from, scale, to []float64) {
-	for _, n := range [...]int{len(from), len(scale), len(to)} {
-		if n > 0 {
-			need(n, dst.Rows)
-		}
-	}
+	needIfGiven(dst.Rows, len(from), len(scale), len(to))
 	if filled(&src, dst.Rows, dst.Cols); filled(&dst, dst.Rows, dst.Cols) {
 		affine(&dst, &src, from, scale, to)
 	}
 }
 
-func affineGo(dst, src *Matrix, from, scale, to []float64) {
-	at := func(s []float64, i int, missing float64) float64 {
-		if len(s) == 0 {
-			return missing
+func needIfGiven(want int, lengths ...int) {
+	for _, n := range lengths {
+		if n > 0 {
+			need(n, want)
 		}
-		return s[i]
 	}
+}
+
+func entryOr(s []float64, i int, missing float64) float64 {
+	if len(s) == 0 {
+		return missing
+	}
+	return s[i]
+}
+
+func affineGo(dst, src *Matrix, from, scale, to []float64) {
 	for i := range dst.Rows {
-		d, f, s, t := row(dst, i), at(from, i, 0), at(scale, i, 1), at(to, i, 0)
+		d, f, s, t := row(dst, i), entryOr(from, i, 0), entryOr(scale, i, 1), entryOr(to, i, 0)
 		for j, v := range row(src, i)[:len(d)] {
 			d[j] = (v-f)*s + t
 		}
 	}
 }
 
-// Combine sets dst to a·x + b·y + c·z. It is one step of Euler–Maruyama, or of a pinned path.
+// Combine sets dst to a·x + b·y + c·z.
 func Combine(dst Matrix, a float64, x Matrix, b float64, y Matrix, c float64, z Matrix) {
+	CombineRows(dst, a, x, b, y, c, z, nil, nil)
+}
+
+// CombineRows sets row i of dst to a·x + b·y + c·scale[i]·z + to[i], with scale and to as
+// in Affine. It is one step of Euler–Maruyama, or of a pinned path.
+func CombineRows(dst Matrix, a float64, x Matrix, b float64, y Matrix, c float64, z Matrix, scale, to []float64) {
+	needIfGiven(dst.Rows, len(scale), len(to))
 	if filled(&z, dst.Rows, dst.Cols); alike(&dst, &x, &y) {
-		combine(&dst, a, &x, b, &y, c, &z)
+		combine(&dst, a, &x, b, &y, c, &z, scale, to)
 	}
 }
 
-func combineGo(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix) {
+func combineGo(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64) {
 	for i := range dst.Rows {
-		d := row(dst, i)
+		d, s, t := row(dst, i), c*entryOr(scale, i, 1), entryOr(to, i, 0)
 		xi, yi, zi := row(x, i)[:len(d)], row(y, i)[:len(d)], row(z, i)[:len(d)]
 		for j := range d {
-			d[j] = a*xi[j] + b*yi[j] + c*zi[j]
+			d[j] = t + a*xi[j] + b*yi[j] + s*zi[j]
 		}
 	}
 }

@@ -61,6 +61,7 @@ var cases = map[string]func(b *bed, r, n int){
 	"Combine": func(b *bed, r, n int) {
 		x := b.matrix(r, n)
 		Combine(x, 2, x, -3, b.matrix(r, n), 0.5, b.matrix(r, n))
+		CombineRows(x, 2, x, -3, b.matrix(r, n), 0.5, b.matrix(r, n), b.vector(r), b.vector(r))
 	},
 	"Divide and Sqrt": func(b *bed, _, n int) {
 		Divide(b.vector(n), b.vector(n), b.vector(n))
@@ -156,6 +157,22 @@ func TestExpIsAccurateInRelativeTerms(t *testing.T) {
 		for i, v := range x {
 			if gap := math.Abs(got[i]/math.Exp(v) - 1); !(gap <= 2e-15*(1+math.Abs(v))) {
 				t.Fatalf("%s: exp(%v) is off by %.2g", Name(), v, gap)
+			}
+		}
+	})
+}
+
+func TestLogIsAccurateInRelativeTerms(t *testing.T) {
+	x := make([]float64, 20_000)
+	for i := range x {
+		x[i] = math.Exp(700 * math.Pow(float64(i)/10_000-1, 7))
+	}
+	Each(func() {
+		got := make([]float64, len(x))
+		AddLog(got, x)
+		for i, v := range x {
+			if want := math.Log(v); !(math.Abs(got[i]-want) <= 2e-15*math.Abs(want)) {
+				t.Fatalf("%s: log(%v) is %v, want %v", Name(), v, got[i], want)
 			}
 		}
 	})

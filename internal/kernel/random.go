@@ -53,13 +53,29 @@ func Normals(dst Matrix, key Key, first, slot uint64) {
 	}
 }
 
+// waves holds the sine and cosine at the middle of each of 256 equal parts of [−π/2, π/2). It never changes.
+var waves = func() (table [256][2]float64) {
+	for i := range table {
+		table[i][0], table[i][1] = math.Sincos((float64(i) - 127.5) * (math.Pi / 256))
+	}
+	return table
+}()
+
+// halfTurn returns the sine and cosine of π·(oneToTwo(y) − 1.5), as a small turn from an entry of waves.
+func halfTurn(y uint64) (sin, cos float64) {
+	near, x := &waves[y>>56], (oneToTwo(y>>12<<20)-1.5)*(math.Pi/256)
+	xx := x * x
+	s, c := x+x*xx*(xx*(1.0/120)-1.0/6), 1+xx*(xx*(1.0/24)-1.0/2)
+	return near[0]*c + near[1]*s, near[1]*c - near[0]*s
+}
+
 func normalsGo(dst *Matrix, key Key, first, slot uint64) {
 	for i := 0; i < dst.Rows; i += 2 {
 		for j := range dst.Cols {
 			x, y := Threefry(key, first+uint64(j), slot+uint64(i/2))
-			radius := math.Sqrt(-2 * math.Log(2-oneToTwo(x)))
+			radius := math.Sqrt(-2 * quickLog(2-oneToTwo(x)))
 			// The angle covers the right half of the circle, and a spare bit mirrors it.
-			sin, cos := math.Sincos(math.Pi * (oneToTwo(y) - 1.5))
+			sin, cos := halfTurn(y)
 			dst.Data[i*dst.Stride+j] = math.Float64frombits(math.Float64bits(radius*cos) ^ y<<63)
 			if i+1 < dst.Rows {
 				dst.Data[(i+1)*dst.Stride+j] = radius * sin

@@ -83,8 +83,22 @@ func AddLog(dst, x []float64) {
 
 func addLogGo(dst, x []float64) {
 	for i := range dst {
-		dst[i] += math.Log(x[i])
+		dst[i] += quickLog(x[i]) + 0*x[i] // passes NaN on
 	}
+}
+
+// quickLog returns log x for a positive normal x. With x = 2^e·f and f in [√½, √2),
+// log f is an odd series in s = (f−1)/(f+1).
+func quickLog(x float64) float64 {
+	const least = 0x3FE6A09E667F3BCD // the bits of √½
+	carried := math.Float64bits(x) - least
+	f := math.Float64frombits(carried&(1<<52-1) + least)
+	s := (f - 1) / (f + 1)
+	t := s * s
+	u := t * t
+	even := 2 + u*(2.0/5+u*(2.0/9+u*(2.0/13+u*(2.0/17))))
+	odd := 2.0/3 + u*(2.0/7+u*(2.0/11+u*(2.0/15+u*(2.0/19))))
+	return float64(int32(int64(carried)>>52))*math.Ln2 + s*(even+t*odd)
 }
 
 // Choose draws a row for each column j of p: the first at which the column's running

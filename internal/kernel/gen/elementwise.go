@@ -4,26 +4,38 @@ var elementwiseKernels = []kernel{
 	{name: "hadamard", parameters: "dst, a, b *Matrix", body: hadamard},
 	{name: "addHadamard", parameters: "dst, a, b *Matrix", body: addHadamard},
 	{name: "affine", parameters: "dst, src *Matrix, from, scale, to []float64", body: affine},
-	{name: "combine", parameters: "dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix", body: combine},
+	{name: "combine", parameters: "dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64", body: combine},
 	{name: "divide", parameters: "dst, x, y []float64", body: divide},
 	{name: "sqrt", parameters: "dst, x []float64", body: sqrt},
 }
 
-// mapMatrices sets each entry of the matrix dst to f of the same entry of the named ones.
-func (m *machine) mapMatrices(names []string, f func(in []bundle) bundle) {
-	cursors := []cursor{m.cursor("dst")}
+// A formula gives an entry of a result from the same entry of the inputs.
+type formula func(in []bundle) bundle
+
+// mapMatrices fills the matrix dst from the named ones, by the formula that f makes for each row i.
+func (m *machine) mapMatrices(names []string, widest int, f func(i *register) formula) {
+	cursors, i := []cursor{m.cursor("dst")}, m.constantInteger(0)
 	for _, name := range names {
 		cursors = append(cursors, m.cursor(name))
 	}
 	m.down(m.rows("dst"), func() {
-		m.across(m.cols("dst"), 2, func(j *register) {
+		result := f(i)
+		m.across(m.cols("dst"), widest, func(j *register) {
 			var in []bundle
 			for _, c := range cursors[1:] {
 				in = append(in, m.load(entry(c.row, j)))
 			}
-			m.store(entry(cursors[0].row, j), f(in))
+			m.store(entry(cursors[0].row, j), result(in))
 		})
+		m.increase(i, 1)
 	}, cursors...)
+}
+
+// entryOr returns entry i of the named slice in every lane, or missing if the slice is empty.
+func (m *machine) entryOr(name string, i *register, missing float64) bundle {
+	v := m.number(missing)
+	m.when(m.word(name+"_len"), atLeast, 1, func() { m.assign(v, m.splat(entry(m.word(name+"_base"), i))) })
+	return v
 }
 
 // mapSlices sets each entry of the slice dst to f of the same entry of the named ones,
@@ -36,34 +48,30 @@ func (m *machine) mapSlices(widest int, f func(load func(name string) bundle) bu
 }
 
 func hadamard(m *machine) {
-	m.mapMatrices([]string{"a", "b"}, func(in []bundle) bundle { return m.mul(in[0], in[1]) })
+	m.mapMatrices([]string{"a", "b"}, 4, func(*register) formula {
+		return func(in []bundle) bundle { return m.mul(in[0], in[1]) }
+	})
 }
 
 func addHadamard(m *machine) {
-	m.mapMatrices([]string{"a", "b", "dst"}, func(in []bundle) bundle { return m.fma(in[0], in[1], in[2]) })
+	m.mapMatrices([]string{"a", "b", "dst"}, 4, func(*register) formula {
+		return func(in []bundle) bundle { return m.fma(in[0], in[1], in[2]) }
+	})
 }
 
 func combine(m *machine) {
-	a, b, c := m.scalar("a"), m.scalar("b"), m.scalar("c")
-	m.mapMatrices([]string{"x", "y", "z"}, func(in []bundle) bundle {
-		return m.fma(in[2], c, m.fma(in[1], b, m.mul(in[0], a)))
+	a, b := m.scalar("a"), m.scalar("b")
+	m.mapMatrices([]string{"x", "y", "z"}, 2, func(i *register) formula {
+		c, to := m.mul(m.entryOr("scale", i, 1), m.scalar("c")), m.entryOr("to", i, 0)
+		return func(in []bundle) bundle { return m.fma(in[2], c, m.fma(in[1], b, m.fma(in[0], a, to))) }
 	})
 }
 
 func affine(m *machine) {
-	dst, src, i := m.cursor("dst"), m.cursor("src"), m.constantInteger(0)
-	coefficient := func(name string, missing float64) bundle {
-		v := m.number(missing)
-		m.when(m.word(name+"_len"), atLeast, 1, func() { m.assign(v, m.splat(entry(m.word(name+"_base"), i))) })
-		return v
-	}
-	m.down(m.rows("dst"), func() {
-		from, scale, to := coefficient("from", 0), coefficient("scale", 1), coefficient("to", 0)
-		m.across(m.cols("dst"), 4, func(j *register) {
-			m.store(entry(dst.row, j), m.fma(m.sub(m.load(entry(src.row, j)), from), scale, to))
-		})
-		m.increase(i, 1)
-	}, dst, src)
+	m.mapMatrices([]string{"src"}, 4, func(i *register) formula {
+		from, scale, to := m.entryOr("from", i, 0), m.entryOr("scale", i, 1), m.entryOr("to", i, 0)
+		return func(in []bundle) bundle { return m.fma(m.sub(in[0], from), scale, to) }
+	})
 }
 
 func divide(m *machine) {
