@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	mostChosen = 512 // components that a search will grow to by itself
-	patience   = 2   // rounds without a better held-out loss that end a level
+	mostChosen = 512     // components that a search will grow to by itself
+	costly     = 1 << 25 // multiply-adds in a pass, above which a round takes a noticeable time
+	patience   = 2       // rounds without a better held-out loss that end a level
 )
 
 // A climb is the search for one shape of component.
@@ -82,7 +83,7 @@ func (c *climb) level(last bool) {
 	case !last || misses == patience:
 	case len(c.folds) > 1:
 		c.ascend(mixtures, c.halve, patience+1, 1)
-	case !c.plain:
+	case !c.plain || float64(size(mixtures)*c.layout.Size()) > 0.05*float64(c.rows): // else the price is right
 		c.ascend(mixtures, c.halve, 1, 1)
 	}
 }
@@ -107,11 +108,17 @@ func (c *climb) ascend(mixtures []cluster.Mixture, grow move, allowed int, margi
 		if size(next) <= size(c.best.mixtures) {
 			needed = -margin
 		}
+		// A costly round must earn a fair part of what its parameters cost, or it is the last.
+		added := float64((size(next)-size(c.best.mixtures))*c.layout.Size()) / float64(len(next))
+		meagre := c.best.loss-candidate.loss < added/(4*float64(c.rows)) && size(next)*c.layout.Size() > costly/c.rows
 		if candidate.beats(c.best, needed) {
 			if candidate.beats(c.best, 0.5) {
 				misses = 0
 			}
 			c.best = candidate
+		}
+		if meagre {
+			return mixtures, patience
 		}
 	}
 	return mixtures, misses
@@ -138,7 +145,7 @@ func (c *climb) room(m cluster.Mixture, rows rowset.Set, wanted int) int {
 func (c *climb) split(m cluster.Mixture, rows rowset.Set, stream rng.Stream) cluster.Mixture {
 	k := len(m.Clusters)
 	stride := k
-	if len(c.folds) > 2 {
+	if rows.Len() < 2000 {
 		stride = k / 2
 	}
 	if m = m.Split(rows, c.room(m, rows, stride), stream); len(m.Clusters) == k {

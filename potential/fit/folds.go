@@ -16,7 +16,7 @@ import (
 
 const (
 	heldShare    = 0.2  // of the rows, in each fold
-	wantedHeld   = 2000 // rows held out over all folds, if the table has so many
+	wantedHeld   = 1500 // rows held out over all folds, if the table has so many
 	leastForFold = 10   // different rows, below which nothing is held out
 )
 
@@ -48,7 +48,7 @@ type jury struct {
 func (f *fitter) newJury(process ou.Process) *jury {
 	j := &jury{fitter: f, process: process, plain: f.byTheorem() || f.forgets(process)}
 	count := min(5, int(math.Ceil(wantedHeld/(heldShare*f.target.sample.Mass))))
-	if f.Components > 0 && f.target.sample.Mass > 500 { // only the shape is in question
+	if f.Components > 0 && f.target.sample.Mass > 500 || f.From != nil && f.target.sample.Mass > 4000 { // no quantiles are wanted
 		count = 1
 	}
 	var remoteness [2][]float64

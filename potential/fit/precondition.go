@@ -71,13 +71,23 @@ func (h *curvature) solve(g forms.Sums) forms.Quadratic {
 	return q
 }
 
-// precondition returns the inverse of the curvature at the last evaluation, for opt.Problem.
-func (p *problem) precondition([]float64) func([]float64) {
-	blocks := make([]curvature, len(p.parts))
-	p.layout.Each(len(blocks), func(k int) { blocks[k] = p.curvature(&p.parts[k]) })
-	return func(v []float64) {
+// preconditioner returns an opt.Problem's Precondition: the inverse of the curvature at the
+// last evaluation. That of full components costs as much as a pass over many rows, so
+// after the first few steps it is renewed only now and then.
+func (p *problem) preconditioner() func([]float64) func([]float64) {
+	var blocks []curvature
+	steps := 0
+	solve := func(v []float64) {
 		rows := linalg.View(v, p.layout.Size())
 		p.layout.Each(len(blocks), func(k int) { p.layout.Pack(rows.Row(k), blocks[k].solve(p.layout.UnpackSums(rows.Row(k)))) })
+	}
+	return func([]float64) func([]float64) {
+		if steps < 3 || steps%4 == 0 || p.layout.Kind != forms.Full || p.layout.Dim < 8 {
+			blocks = make([]curvature, len(p.parts))
+			p.layout.Each(len(blocks), func(k int) { blocks[k] = p.curvature(&p.parts[k]) })
+		}
+		steps++
+		return solve
 	}
 }
 

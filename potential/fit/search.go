@@ -29,7 +29,7 @@ func (f *fitter) search() (structure, error) {
 	}
 	j := f.newJury(process)
 	first := &climb{jury: j, layout: f.layout(kinds[0])}
-	small := f.target.sample.Len()*f.layout(forms.Full).Size() < 1e6 && len(j.folds) > 2
+	small := f.target.sample.Len()*f.layout(forms.Full).Size() < 1e6 && f.target.sample.Len() < 4000
 	switch {
 	case len(kinds) == 1:
 		return first.summit().structure(), nil

@@ -104,26 +104,28 @@ func (f *fitter) start(p *problem, m cluster.Mixture) linalg.Matrix {
 
 // A precision says when a minimisation has done enough.
 type precision struct {
-	share, most float64 // the gain that is not worth more steps: a share of the sampling error, and a limit in nats
-	iterations  int
+	share      float64 // of the sampling error, that a few steps must gain
+	iterations int
 }
 
 var (
-	rough = precision{0.5, 0.02, 60}
-	fine  = precision{0.1, 0.001, 2000}
+	rough = precision{0.5, 40}
+	fine  = precision{0.1, 2000}
 )
 
 // tolerance returns a share of the loss that estimating θ from the rows must cost. That is
-// D/(2n), and where the bridge is stiff, more for the error of the two means alone. Past a
-// hundred thousand rows it stays put, so that the time grows no faster than the table.
+// D/(2n), and where the bridge is stiff, more for the error of the two means alone. Above
+// 0.01 nats it grows more slowly. Past a hundred thousand rows it stays put, so that the
+// time grows no faster than the table.
 func (p *problem) tolerance(theta linalg.Matrix, enough precision) float64 {
-	share := enough.share / min(p.target.Mass, 1e5)
-	return min(share*float64(len(theta.Data))/2, enough.most) + share*float64(p.layout.Dim)*(p.overall.stiffness()-1)
+	n := min(p.target.Mass, 1e5)
+	sampling := float64(len(theta.Data)) / (2 * n)
+	return enough.share * (min(sampling, 0.007+0.3*sampling) + float64(p.layout.Dim)*(p.overall.stiffness()-1)/n)
 }
 
 // minimise runs L-BFGS from θ.
 func (f *fitter) minimise(p *problem, theta linalg.Matrix, enough precision, progress func(int, float64)) opt.Result {
-	return opt.LBFGS(f.ctx, opt.Problem{Func: p.evaluate, Precondition: p.precondition, MaxStep: p.maxStep}, theta.Data, opt.Settings{
+	return opt.LBFGS(f.ctx, opt.Problem{Func: p.evaluate, Precondition: p.preconditioner(), MaxStep: p.maxStep}, theta.Data, opt.Settings{
 		Tolerance: p.tolerance(theta, enough), MaxIterations: enough.iterations, Progress: progress,
 	})
 }
