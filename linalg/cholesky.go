@@ -91,7 +91,10 @@ func (c Cholesky) Whitener() Square {
 func (c Cholesky) Inverse() Square {
 	w := c.Whitener()
 	if w.IsDiagonal() {
-		return w.Times(w)
+		for i, v := range w.Data {
+			w.Data[i] = v * v
+		}
+		return w
 	}
 	inverse := New(w.N, w.N)
 	kernel.Mul(inverse, w.Matrix(), w.Matrix(), kernel.TransposeA)

@@ -173,7 +173,7 @@ func TestDiagonalAgreesWithFull(t *testing.T) {
 	results := func(s Square) []float64 {
 		c, _ := s.Cholesky()
 		root, _ := s.Root()
-		all := slices.Concat(s.MulVec(x), c.Solve(x), []float64{s.Trace(), s.Quad(x), c.LogDet()})
+		all := slices.Concat(s.MulVec(x), c.Solve(x), []float64{s.Trace(), s.Quad(x), s.Inner(s), s.Inner(other), c.LogDet()})
 		for _, r := range []Square{
 			root, c.Inverse(), c.Whitener(), s.T(), s.Add(2, s), s.Add(2, other), s.Times(s), s.Times(other),
 			other.Times(s), s.Sandwich(other), other.Sandwich(s), s.AddOuter(3, x, x).Diag(),

@@ -116,19 +116,24 @@ func (s Square) Add(c float64, t Square) Square {
 // AddOuter returns s + c·(xyᵀ + yxᵀ)/2. If s is diagonal, it keeps only the diagonal of that sum.
 func (s Square) AddOuter(c float64, x, y []float64) Square {
 	sum := Square{s.N, slices.Clone(s.Data)}
+	sum.GainOuter(c, x, y)
+	return sum
+}
+
+// GainOuter is AddOuter in place.
+func (s Square) GainOuter(c float64, x, y []float64) {
 	if s.IsDiagonal() {
-		for i := range sum.Data {
-			sum.Data[i] += c * x[i] * y[i]
+		for i := range s.Data {
+			s.Data[i] += c * x[i] * y[i]
 		}
-		return sum
+		return
 	}
 	for i := range s.N {
-		row, xi, yi := sum.Data[i*s.N:][:s.N], c/2*x[i], c/2*y[i]
+		row, xi, yi := s.Data[i*s.N:][:s.N], c/2*x[i], c/2*y[i]
 		for j := range row {
 			row[j] += xi*y[j] + yi*x[j]
 		}
 	}
-	return sum
 }
 
 // MulVec returns s·x.
@@ -145,7 +150,24 @@ func (s Square) MulVec(x []float64) []float64 {
 }
 
 // Quad returns xᵀ·s·x.
-func (s Square) Quad(x []float64) float64 { return Dot(x, s.MulVec(x)) }
+func (s Square) Quad(x []float64) (sum float64) {
+	if !s.IsDiagonal() {
+		return Dot(x, s.MulVec(x))
+	}
+	sameLength(s.Data, x)
+	for i, v := range s.Data {
+		sum += v * x[i] * x[i]
+	}
+	return sum
+}
+
+// Inner returns the trace of s·tᵀ, which is the sum of the products of their entries.
+func (s Square) Inner(t Square) float64 {
+	if s.IsDiagonal() != t.IsDiagonal() {
+		s, t = s.Diag(), t.Diag()
+	}
+	return Dot(s.Data, t.Data)
+}
 
 // Apply sets dst to s·b. dst must not overlap b.
 func (s Square) Apply(dst, b Matrix) {

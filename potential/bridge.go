@@ -110,7 +110,11 @@ func (b *Bridge) logPeak(k int) float64 {
 
 // endForm returns the logarithm of component k, as a form in y − origin.
 func (b *Bridge) endForm(k int) forms.Quadratic {
-	return forms.About(b.centred[k].Mean, b.factors[k].Inverse().Scale(-1), b.logPeak(k))
+	bend := b.factors[k].Inverse()
+	for i, v := range bend.Data {
+		bend.Data[i] = -v
+	}
+	return forms.About(b.centred[k].Mean, bend, b.logPeak(k))
 }
 
 func (b *Bridge) newEndForms() linalg.Matrix { return b.layout.Table(len(b.mixture), b.endForm) }
@@ -127,6 +131,11 @@ func (b *Bridge) newStartForms() linalg.Matrix {
 func (b *Bridge) logV(y linalg.Matrix, arena *block.Arena) []float64 {
 	end := b.layout.Block(len(b.mixture), y.Cols, arena)
 	kernel.Affine(end.Points, y, b.origin, nil, nil)
+	return b.logVIn(&end)
+}
+
+// logVIn returns log v at the points of end, which are measured from the origin.
+func (b *Bridge) logVIn(end *forms.Block) []float64 {
 	end.Eval(b.endForms())
 	end.Softmax()
 	return end.LogSum()

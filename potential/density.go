@@ -23,7 +23,8 @@ import (
 // Where the next terms of that expansion are too large, g is integrated instead.
 type density struct {
 	*Bridge
-	coef linalg.Matrix // a row for each component, with all of the formula but q, and a last row for q
+	shift []float64     // takes the origin to zero
+	coef  linalg.Matrix // a row for each component, with all of the formula but q, and a last row for q
 
 	// In the metric of G², the end point has the total variance inertia, and no
 	// component reaches further from μ than reach. Together they bound the cumulants.
@@ -42,7 +43,7 @@ func (b *Bridge) newDensity() *density {
 	law := b.centred.tilted(tilt)
 	within, between := law.scatter(b.joint)
 	mean, spread := law.Mean(), b.gain.Sandwich(within.Add(1, between))
-	g := &density{Bridge: b, tolerance: 1e-5, integrator: newIntegrator(b)}
+	g := &density{Bridge: b, shift: linalg.Scale(-1, b.origin), tolerance: 1e-5, integrator: newIntegrator(b)}
 	if d > quad.MaxLatticeDim {
 		g.tolerance = 1e-3
 	} else if d == quad.MaxLatticeDim {
@@ -50,9 +51,11 @@ func (b *Bridge) newDensity() *density {
 	}
 	if len(law) > 1 { // one component makes log c a quadratic
 		g.inertia = spread.Trace()
+		squared, offset := b.gain.Times(b.gain), make([]float64, d)
 		for _, c := range law {
-			offset := b.gain.MulVec(linalg.Add(c.Mean, -1, mean))
-			g.reach = max(g.reach, math.Sqrt(linalg.Dot(offset, offset)+b.gain.Sandwich(c.Covariance).Trace()))
+			copy(offset, c.Mean)
+			linalg.AddTo(offset, -1, mean)
+			g.reach = max(g.reach, math.Sqrt(squared.Quad(offset)+squared.Inner(c.Covariance)))
 		}
 	}
 	stretch, err := spread.Add(1, linalg.Scalar(d, 1)).Cholesky()
@@ -74,13 +77,12 @@ func (b *Bridge) newDensity() *density {
 	return g
 }
 
-// score sets the log-density and its error for as many columns of y as dst has entries.
-func (g *density) score(dst []Score, y linalg.Matrix, arena *block.Arena) {
+// score sets the log-density and its error for as many points of end as dst has entries.
+// end has room for the rows of coef, and its points are measured from the origin.
+func (g *density) score(dst []Score, end *forms.Block, arena *block.Arena) {
 	k := len(g.mixture)
-	end := g.joint.Block(k+1, y.Cols, arena)
-	kernel.Affine(end.Points, y, g.origin, nil, nil)
 	end.Eval(g.coef)
-	q, distance := end.Terms.Row(k), arena.Floats(y.Cols)
+	q, distance := end.Terms.Row(k), arena.Floats(end.Points.Cols)
 	kernel.Sqrt(distance, q)
 	end.Terms = end.Terms.RowRange(0, k)
 	end.Softmax()
@@ -101,7 +103,9 @@ func (g *density) score(dst []Score, y linalg.Matrix, arena *block.Arena) {
 	if len(rough) == 0 {
 		return
 	}
-	logV := g.logV(y, arena)
+	plain := g.layout.Block(k, end.Points.Cols, arena)
+	kernel.Affine(plain.Points, end.Points, nil, nil, nil)
+	logV := g.logVIn(&plain)
 	for i, found := range g.integrator.integrate(end.Points, rough, g.tolerance, arena) {
 		if j := rough[i]; !(dst[j].Error < min(found.error, 0.1)) {
 			dst[j].LogDensity = logV[j] + found.value

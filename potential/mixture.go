@@ -63,12 +63,13 @@ func (v Mixture) Covariance() linalg.Square {
 
 // scatter returns the mean of the covariances and the covariance of the means, the latter in the given shape.
 func (v Mixture) scatter(layout forms.Layout) (within, between linalg.Square) {
-	mean := v.Mean()
-	within = linalg.Scalar(layout.Dim, 0)
-	between = layout.Shape(within)
+	mean, shape, offset := v.Mean(), v.layout(), make([]float64, layout.Dim)
+	within, between = shape.Shape(linalg.Scalar(layout.Dim, 0)), layout.Shape(linalg.Scalar(layout.Dim, 0))
 	for k, w := range v.Weights() {
-		offset := linalg.Add(v[k].Mean, -1, mean)
-		within, between = within.Add(w, v[k].Covariance), between.AddOuter(w, offset, offset)
+		linalg.AddTo(within.Data, w, shape.Shape(v[k].Covariance).Data)
+		copy(offset, v[k].Mean)
+		linalg.AddTo(offset, -1, mean)
+		between.GainOuter(w, offset, offset)
 	}
 	return within, between
 }
@@ -77,8 +78,9 @@ func (v Mixture) scatter(layout forms.Layout) (within, between linalg.Square) {
 func (v Mixture) tilted(u []float64) Mixture {
 	law := make(Mixture, len(v))
 	for k, c := range v {
-		push := c.Covariance.MulVec(u)
-		law[k] = Component{c.LogWeight + linalg.Dot(u, c.Mean) + linalg.Dot(u, push)/2, linalg.Add(c.Mean, 1, push), c.Covariance}
+		mean := c.Covariance.MulVec(u)
+		law[k] = Component{c.LogWeight + linalg.Dot(u, c.Mean) + linalg.Dot(u, mean)/2, mean, c.Covariance}
+		linalg.AddTo(mean, 1, c.Mean)
 	}
 	return law
 }

@@ -39,9 +39,11 @@ func (m *Model) ScoreGiven(dst []Score, rows, starts []float64) error {
 }
 
 func (m *Model) scoreStep(j job, arena *block.Arena) {
-	y := m.load(j.ends, arena)
-	m.bridge.density().score(j.scores, y, arena)
-	m.toDataUnits(&j, y, arena)
+	g := m.bridge.density()
+	end := g.joint.Block(g.coef.Rows, kernel.Pad(j.n), arena)
+	m.projection.LoadShifted(end.Points, linalg.View(j.ends, m.Width()), g.shift, arena)
+	g.score(j.scores, &end, arena)
+	m.toDataUnits(&j, arena)
 	if m.HasTail() {
 		for i := range j.scores {
 			j.scores[i].Tail = m.Fit.HeldOut.Tail(j.scores[i].LogDensity)
@@ -54,14 +56,14 @@ func (m *Model) givenStep(j job, arena *block.Arena) {
 	for i, value := range m.bridge.logConditional(y, m.load(j.from, arena), arena)[:j.n] {
 		j.scores[i] = Score{LogDensity: value}
 	}
-	m.toDataUnits(&j, y, arena)
+	m.toDataUnits(&j, arena)
 }
 
-// toDataUnits turns the job's log-densities of the coordinates y into those of its rows.
-func (m *Model) toDataUnits(j *job, y linalg.Matrix, arena *block.Arena) {
-	squared, weight := arena.Zeros(y.Cols), 0.0
+// toDataUnits turns the job's log-densities of the coordinates into those of its rows.
+func (m *Model) toDataUnits(j *job, arena *block.Arena) {
+	squared, weight := arena.Zeros(kernel.Pad(j.n)), 0.0
 	if m.drops() {
-		off := m.offBasis(j.ends, y, arena)
+		off := m.offBasis(j.ends, m.load(j.ends, arena), arena)
 		kernel.AddHadamard(linalg.Repeat(squared, off.Rows), off, off)
 		weight = 1 / (2 * m.frame.Residual)
 	}

@@ -40,7 +40,7 @@ func (m *Model) DefaultSteps() int {
 	// A wide component pushes paths outwards fastest at the start, and needs even steps.
 	widest := 0.0
 	for _, c := range m.bridge.mixture {
-		widest = max(widest, m.bridge.spectrum().precision.Times(c.Covariance).Trace()/m.bridge.spread)
+		widest = max(widest, m.bridge.spectrum().precision.Inner(c.Covariance)/m.bridge.spread)
 	}
 	return int(min(max(steps, 200, min(50*widest/float64(process.Dim()), 20_000)), MaxSteps))
 }

@@ -41,6 +41,11 @@ func TestProjection(t *testing.T) {
 		}
 		expect.Near(t, "all rows", p.Apply(table, nil).Data, want.Data, 0)
 		expect.Near(t, "listed rows", p.Apply(table, []int{299, 4}).Data, slices.Concat(want.Row(299), want.Row(4)), 0)
+		for _, n := range []int{1, 3} {
+			shifted := linalg.New(2, 4)
+			p.LoadShifted(shifted, table.RowRange(5, 5+n), center, new(Arena))
+			expect.Near(t, "shifted", shifted.T().Row(n-1), linalg.Add(want.Row(4+n), 1, center), 0)
+		}
 		padded := linalg.View(linalg.Scalar(16, 9).Data, 8)
 		p.Load(padded, table.RowRange(0, 1), nil, new(Arena))
 		expect.Near(t, "padding", padded.ColRange(1, 8).Clone().Data, make([]float64, 14), 0)

@@ -41,17 +41,32 @@ func (p Projection) Then(s linalg.Square) Projection {
 // Load sets the columns of dst to the points of the rows of table that index lists,
 // or of all its rows if index is nil. Columns to spare become zero.
 func (p *Projection) Load(dst, table linalg.Matrix, index []int, arena *Arena) {
+	p.load(&dst, &table, index, nil, arena)
+}
+
+// LoadShifted is Load for all the rows, with shift added to every column.
+func (p *Projection) LoadShifted(dst, table linalg.Matrix, shift []float64, arena *Arena) {
+	p.load(&dst, &table, nil, shift, arena)
+}
+
+func (p *Projection) load(dst, table *linalg.Matrix, index []int, shift []float64, arena *Arena) {
 	if table.Rows == 1 && index == nil && p.Basis.Rows == 0 && p.Center != nil && p.Scale != nil {
-		// For a lone row, calling the kernels would cost more than the work.
+		// For a lone row, calling the kernels would cost more than the work. But only they
+		// can round a product and a shift as they do for other rows.
 		for i, v := range table.Data[:table.Cols] {
 			row := dst.Data[i*dst.Stride:][:dst.Cols]
 			clear(row)
-			row[0] = (v - p.Center[i]) * p.Scale[i]
+			if row[0] = v - p.Center[i]; shift == nil {
+				row[0] *= p.Scale[i]
+			}
+		}
+		if shift != nil {
+			kernel.Affine(*dst, *dst, nil, p.Scale, shift)
 		}
 		return
 	}
 	defer arena.Rewind(arena.Mark())
-	scaled := dst
+	scaled := *dst
 	if p.Basis.Rows > 0 {
 		scaled = arena.Matrix(table.Cols, dst.Cols)
 	}
@@ -64,15 +79,20 @@ func (p *Projection) Load(dst, table linalg.Matrix, index []int, arena *Arena) {
 		kernel.Affine(scaled, linalg.Repeat(arena.Zeros(dst.Cols), scaled.Rows), nil, nil, p.Center)
 	}
 	if index == nil {
-		kernel.Transpose(scaled.ColRange(0, n), table)
+		kernel.Transpose(scaled.ColRange(0, n), *table)
 	} else {
-		kernel.Gather(scaled.ColRange(0, n), table, index)
+		kernel.Gather(scaled.ColRange(0, n), *table, index)
 	}
-	if p.Center != nil || p.Scale != nil {
-		kernel.Affine(scaled, scaled, p.Center, p.Scale, nil)
-	}
-	if p.Basis.Rows > 0 {
-		linalg.Mul(dst, p.Basis, scaled)
+	switch {
+	case p.Basis.Rows > 0:
+		if p.Center != nil || p.Scale != nil {
+			kernel.Affine(scaled, scaled, p.Center, p.Scale, nil)
+		}
+		if linalg.Mul(*dst, p.Basis, scaled); shift != nil {
+			kernel.Affine(*dst, *dst, nil, nil, shift)
+		}
+	case p.Center != nil || p.Scale != nil || shift != nil:
+		kernel.Affine(scaled, scaled, p.Center, p.Scale, shift)
 	}
 }
 

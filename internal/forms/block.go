@@ -35,7 +35,11 @@ func (l Layout) Width(k int) int {
 
 // Block returns the memory for k forms at a number of points that kernel.Pad has rounded.
 func (l Layout) Block(k, width int, arena *block.Arena) (b Block) {
-	b.features, b.Terms = arena.Matrix(min(l.Size(), 1+l.Dim+max(l.Dim, panelRows)), width), arena.Matrix(k, width)
+	room := panelRows
+	if l.Kind == Full {
+		room = max(room, l.Dim)
+	}
+	b.features, b.Terms = arena.Matrix(min(l.Size(), 1+l.Dim+room), width), arena.Matrix(k, width)
 	ones := b.features.Data[:width]
 	for j := range ones {
 		ones[j] = 1
@@ -45,7 +49,7 @@ func (l Layout) Block(k, width int, arena *block.Arena) (b Block) {
 	return b
 }
 
-// A panel is a run of product features: those yᵢyⱼ with from ≤ i < to, which are the
+// A panel is a run of product features: those yᵢ² or yᵢyⱼ with from ≤ i < to, which are the
 // features from lo up to hi. The zero panel stands before the first.
 type panel struct{ from, to, lo, hi int }
 
@@ -57,7 +61,10 @@ func (b *Block) next(p *panel) bool {
 	}
 	p.from, p.lo = p.to, max(p.hi, 1+d)
 	if b.layout.Kind != Full {
-		p.to, p.hi = d, p.lo+room
+		p.to, p.hi = min(d, p.from+room), min(b.layout.Size(), p.lo+room)
+		if b.layout.Kind == Linear {
+			p.to = d
+		}
 		return true
 	}
 	for p.hi = p.lo; p.to < d && p.hi-p.lo+d-p.to <= room; p.to++ {
@@ -76,7 +83,8 @@ func (b *Block) multiply(p panel) {
 	dst, d := b.products(p), b.layout.Dim
 	switch b.layout.Kind {
 	case Diagonal:
-		kernel.Hadamard(dst, b.Points, b.Points)
+		points := b.Points.RowRange(p.from, p.to)
+		kernel.Hadamard(dst, points, points)
 	case Full:
 		for i := p.from; i < p.to; i++ {
 			kernel.Hadamard(dst.RowRange(0, d-i), b.Points.RowRange(i, d), linalg.Repeat(b.Points.Row(i), d-i))
@@ -129,15 +137,16 @@ func (b *Block) Gradient(dst, coef linalg.Matrix) {
 	for p := (panel{}); b.next(&p) && b.layout.Kind != Linear; {
 		// The product yᵢyⱼ passes its mean coefficient times yᵢ to coordinate j, and the reverse.
 		mean := b.products(p)
-		if few && b.layout.Kind == Diagonal {
+		if few && b.layout.Kind == Diagonal && p.from == 0 {
 			kernel.Combine(b.Terms, 2, b.Terms, 0, b.Terms, 0, b.Terms)
 		}
 		kernel.Mul(mean, coef.ColRange(p.lo, p.hi), b.Terms, kernel.TransposeA)
 		if b.layout.Kind == Diagonal {
-			if kernel.AddHadamard(dst, mean, b.Points); !few {
-				kernel.AddHadamard(dst, mean, b.Points)
+			part, points := dst.RowRange(p.from, p.to), b.Points.RowRange(p.from, p.to)
+			if kernel.AddHadamard(part, mean, points); !few {
+				kernel.AddHadamard(part, mean, points)
 			}
-			break
+			continue
 		}
 		for i := p.from; i < p.to; i++ {
 			run := mean.RowRange(0, d-i)
