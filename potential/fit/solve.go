@@ -22,9 +22,9 @@ func (f *fitter) newProblem(m cluster.Mixture, process ou.Process, source, targe
 		source = nodes(quad.Normal(m.Layout.Dim, 4096))
 	}
 	layout := m.Layout
-	p := &problem{layout: layout, target: target, tilts: tilts(source, process), objective: coupling}
-	if p.prior = cluster.NewPrior(layout, f.scales, target.Mass, len(m.Clusters)); f.From != nil {
-		p.prior.Caution = 0 // it would stretch the map
+	p := &problem{
+		layout: layout, target: target, tilts: tilts(source, process), objective: coupling,
+		prior: cluster.NewPrior(layout, f.scales, target.Mass, len(m.Clusters)),
 	}
 	p.overall = p.newOverall(m)
 	return p
