@@ -66,7 +66,9 @@ func BenchmarkElementwise(b *testing.B) {
 	measure(b, "AddHadamard", rows*n, func() { AddHadamard(dst, x, x) })
 	measure(b, "Affine", rows*n, func() { Affine(dst, x, v, v, v) })
 	measure(b, "Combine", rows*n, func() { Combine(dst, 1, x, 2, x, 3, x) })
-	measure(b, "Choose", rows*n, func() { Choose(chosen, x, v) })
+	levels := random(1, n)
+	Affine(levels, levels, nil, []float64{rows / 2}, nil) // so that every row gets chosen
+	measure(b, "Choose", rows*n, func() { Choose(chosen, x, levels.Data) })
 	measure(b, "Divide", n, func() { Divide(u, v, v) })
 	measure(b, "Sqrt", n, func() { Sqrt(u, v) })
 	measure(b, "Exp", n, func() { Exp(u, v) })

@@ -46,10 +46,19 @@ func uniformsGo(dst []float64, key Key, first, slot uint64) {
 }
 
 // Normals fills dst with standard normals. Rows 2i and 2i+1 of column j are the
-// Box–Muller pair of the counter (first + j, slot + i).
+// Box–Muller pair of the counter (first + j, slot + i). The rows must not overlap.
 func Normals(dst Matrix, key Key, first, slot uint64) {
-	if filled(&dst, dst.Rows, dst.Cols) {
-		normals(&dst, key, first, slot)
+	if !filled(&dst, dst.Rows, dst.Cols) {
+		return
+	}
+	if normals(&dst, key, first, slot); dst.Rows%2 == 0 {
+		return
+	}
+	const width = 64
+	var pair [2 * width]float64
+	for lo, last := 0, row(&dst, dst.Rows-1); lo < len(last); lo += width {
+		normals(&Matrix{pair[:], 2, min(width, len(last)-lo), width}, key, first+uint64(lo), slot+uint64(dst.Rows/2))
+		copy(last[lo:], pair[:width])
 	}
 }
 
@@ -69,17 +78,16 @@ func halfTurn(y uint64) (sin, cos float64) {
 	return near[0]*c + near[1]*s, near[1]*c - near[0]*s
 }
 
+// normalsGo leaves out an odd last row.
 func normalsGo(dst *Matrix, key Key, first, slot uint64) {
-	for i := 0; i < dst.Rows; i += 2 {
+	for i := 0; i+1 < dst.Rows; i += 2 {
 		for j := range dst.Cols {
 			x, y := Threefry(key, first+uint64(j), slot+uint64(i/2))
 			radius := math.Sqrt(-2 * quickLog(2-oneToTwo(x)))
 			// The angle covers the right half of the circle, and a spare bit mirrors it.
 			sin, cos := halfTurn(y)
 			dst.Data[i*dst.Stride+j] = math.Float64frombits(math.Float64bits(radius*cos) ^ y<<63)
-			if i+1 < dst.Rows {
-				dst.Data[(i+1)*dst.Stride+j] = radius * sin
-			}
+			dst.Data[(i+1)*dst.Stride+j] = radius * sin
 		}
 	}
 }

@@ -32,16 +32,17 @@ func TestSpecialValues(t *testing.T) {
 
 func TestNormalsAreBoxMullerPairs(t *testing.T) {
 	const n = 20_000
-	got, want := Matrix{make([]float64, 2*n), 2, n, n}, make([]float64, 2*n)
-	for j := range n {
-		x, y := Threefry(Key{3, 4}, uint64(j), 0)
+	got, want := Matrix{make([]float64, 3*n), 3, n, n}, make([]float64, 4*n)
+	for cell := range 2 * n {
+		pair, j := cell/n, cell%n
+		x, y := Threefry(Key{3, 4}, uint64(j), uint64(pair))
 		radius := math.Sqrt(-2 * math.Log(2-oneToTwo(x)))
 		sin, cos := math.Sincos(math.Pi * (oneToTwo(y) - 1.5))
-		want[j], want[n+j] = radius*cos*(1-2*float64(y&1)), radius*sin
+		want[2*pair*n+j], want[(2*pair+1)*n+j] = radius*cos*(1-2*float64(y&1)), radius*sin
 	}
 	Each(func() {
 		Normals(got, Key{3, 4}, 0, 0)
-		for i, v := range want {
+		for i, v := range want[:3*n] {
 			if !(math.Abs(got.Data[i]-v) <= 1e-13) {
 				t.Fatalf("%s: draw %d is %v, want %v", Name(), i, got.Data[i], v)
 			}

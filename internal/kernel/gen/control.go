@@ -28,8 +28,12 @@ func (m *machine) chunks(left *register, sizes []int, body func(size int)) {
 			top, start := m.label(), len(m.code)
 			m.emit("%s:", top)
 			body(size)
-			m.increase(left, -size)
-			m.jumpIf(left, atLeast, size, top)
+			if size == 1 {
+				m.countDown(left, top)
+			} else {
+				m.increase(left, -size)
+				m.jumpIf(left, atLeast, size, top)
+			}
 			m.loops = append(m.loops, [2]int{start, len(m.code)})
 		})
 	}

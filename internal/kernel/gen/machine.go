@@ -63,6 +63,7 @@ type backend interface {
 	bytes(n *register) *register // the size of n entries
 	jump(label string)
 	jumpIf(r *register, c condition, n int, label string)
+	countDown(r *register, label string) // takes 1 from r, and jumps if it is still positive
 
 	limit(lanes *register) // chooses the lanes, fewer than all, of partial loads and stores
 	loadVector(a address) *register

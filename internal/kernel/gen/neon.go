@@ -79,6 +79,11 @@ func (n *neon) jumpIf(r *register, c condition, k int, label string) {
 	n.emit("%s %s", [...]string{less: "BLT", atLeast: "BGE"}[c], label)
 }
 
+func (n *neon) countDown(r *register, label string) {
+	n.emit("SUBS $1, %v", r)
+	n.emit("BGT %s", label)
+}
+
 func (n *neon) limit(*register) {}
 
 func (n *neon) lanesInUse() int {

@@ -52,16 +52,14 @@ func (m *machine) clear(tile []bundle) {
 // mul keeps a tile of c in registers while it runs down b. Every entry adds its terms
 // in the same order, whatever the shape of its tile.
 func mul(m *machine) {
-	i := m.constantInteger(0)
+	aRow, cRow := m.data("a"), m.data("c")
 	down, along, bStride := m.bytes(m.word("down")), m.bytes(m.word("along")), m.stride("b")
 	m.chunks(m.rows("c"), bandHeights, func(height int) {
-		aRow := m.times(i, down)
-		m.increaseBy(aRow, m.data("a"))
 		widest := min(8, 1<<(bits.Len(uint(m.accumulators()/height))-1))
 		m.across(m.cols("c"), widest, func(j *register) {
 			tile := newTile(m, height, m.width)
 			eachRowOfC := func(visit func(row bundle, a address)) {
-				c := m.band(m.locate(entry(m.row("c", i), j)), m.stride("c"), height)
+				c := m.band(m.locate(entry(cRow, j)), m.stride("c"), height)
 				for r, row := range tile {
 					visit(row, c.row(r))
 				}
@@ -79,7 +77,8 @@ func mul(m *machine) {
 			}, b)
 			eachRowOfC(func(row bundle, a address) { m.store(a, row) })
 		})
-		m.increase(i, height)
+		m.increaseBy(aRow, m.times(m.constantInteger(height), down))
+		m.increaseBy(cRow, m.times(m.constantInteger(height), m.stride("c")))
 	})
 }
 

@@ -62,33 +62,35 @@ func uniforms(m *machine) {
 	})
 }
 
+// normals takes three passes over each pair of rows, and keeps its work in them. Short loops
+// let the processor overlap their turns, where one long one would wait on its own results.
 func normals(m *machine) {
-	g, dst, left := newGenerator(m), m.cursor("dst"), m.rows("dst")
-	m.repeat(left, func() {
+	g, upper := newGenerator(m), m.cursor("dst")
+	m.chunks(m.rows("dst"), []int{2}, func(int) {
+		lower := m.locate(address{base: upper.row, index: upper.stride, scale: 1})
+		pass := func(body func(first, second address)) {
+			m.across(m.cols("dst"), 4, func(j *register) { body(entry(upper.row, j), entry(lower, j)) })
+		}
 		g.rewind()
-		m.across(m.cols("dst"), 4, func(j *register) {
+		pass(func(first, second address) {
 			x, y := g.next()
-			angleBits := m.park(y)
-			log := m.log(-2, m.sub(m.number(2), m.oneToTwo(x)))
-			turn := func() bundle { return m.sub(m.oneToTwo(angleBits()), m.number(1.5)) }
-			wave := func(parity int, turn bundle) bundle {
-				return m.evaluate(waveSeries(parity).economise(14, 0.5).inSquare(), m.mul(turn, turn))
+			m.store(first, m.sub(m.number(2), m.oneToTwo(x)))
+			m.store(second, y)
+		})
+		pass(func(first, _ address) { m.store(first, m.log(-2, m.load(first))) })
+		pass(func(first, second address) {
+			radius := m.park(m.sqrt(m.load(first)))
+			turn := m.sub(m.oneToTwo(m.load(second)), m.number(1.5))
+			square := m.mul(turn, turn)
+			angle := m.park(turn)
+			wave := func(parity int) bundle {
+				return m.evaluate(waveSeries(parity).economise(14, 0.5).inSquare(), square)
 			}
-			// Each wave is computed while the divider is busy.
-			upper := entry(dst.row, j)
-			m.store(upper, m.xor(wave(0, turn()), m.shiftLeft(angleBits(), 63)))
-			radius := m.park(m.sqrt(log()))
-			angle := turn()
-			sin := m.mul(wave(1, angle), angle)
-			m.store(upper, m.mul(m.load(upper), radius()))
-			m.when(left, atLeast, 2, func() {
-				below := m.locate(address{base: dst.row, index: dst.stride, scale: 1})
-				m.store(entry(below, j), m.mul(sin, radius()))
-			})
+			m.store(first, m.mul(m.xor(wave(0), m.shiftLeft(m.load(second), 63)), radius()))
+			m.store(second, m.mul(m.mul(wave(1), angle()), radius()))
 		})
 		m.assign(g.y, m.addBits(g.y, m.bits(1)))
-		m.increaseBy(dst.row, dst.stride)
-		m.increaseBy(dst.row, dst.stride)
-		m.increase(left, -1) // a pair uses up two rows
+		m.increaseBy(upper.row, upper.stride)
+		m.increaseBy(upper.row, upper.stride)
 	})
 }

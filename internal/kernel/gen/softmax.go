@@ -43,25 +43,21 @@ func (m *machine) exp(x bundle) bundle {
 	return m.zeroWhereLess(y, argument(), m.number(negligible))
 }
 
-// log starts on factor·log x for positive normal x, and returns a way to finish. Other work
-// can thus hide the wait for its division. With x = 2^e·f and f in [√½, √2), log f is an
-// odd series in s = (f−1)/(f+1).
-func (m *machine) log(factor float64, x bundle) (finish func() bundle) {
+// log returns factor·log x for positive normal x. With x = 2^e·f and f in [√½, √2),
+// log f is an odd series in s = (f−1)/(f+1).
+func (m *machine) log(factor float64, x bundle) bundle {
 	least := math.Float64bits(math.Sqrt2 / 2)
 	carried := m.addBits(x, m.bits(math.Float64bits(1)-least))
-	f := m.addBits(m.and(carried, m.bits(1<<52-1)), m.bits(least))
 	exponent := m.park(m.sub(m.or(m.shiftRight(carried, 52), m.number(0x1p52)), m.number(0x1p52+1023)))
+	f := m.addBits(m.and(carried, m.bits(1<<52-1)), m.bits(least))
 	one := m.number(1)
-	s := m.park(m.div(m.sub(f, one), m.add(f, one)))
+	s := m.div(m.sub(f, one), m.add(f, one))
 	p := logSeries().economise(12, 3-2*math.Sqrt2).inSquare()
 	for k := range p {
 		p[k] *= factor
 	}
-	return func() bundle {
-		ratio := s()
-		series := m.evaluate(p, m.mul(ratio, ratio))
-		return m.fma(series, s(), m.mul(exponent(), m.number(factor*math.Ln2)))
-	}
+	logF := m.mul(m.evaluate(p, m.mul(s, s)), s)
+	return m.fma(exponent(), m.number(factor*math.Ln2), logF)
 }
 
 func exponentiate(m *machine) {
@@ -73,13 +69,14 @@ func exponentiate(m *machine) {
 		m.store(top, largest)
 
 		p = m.column("p", j)
-		shift, sums := m.park(largest), m.zeros()
+		shift := m.park(largest)
+		m.down(m.rows("p"), func() { m.store(at(p.row), m.exp(m.sub(m.load(at(p.row)), shift()))) }, p)
+
+		// The sum has a pass of its own, which is quicker than a longer chain in the last.
+		p = m.column("p", j)
+		sums := m.zeros()
+		m.down(m.rows("p"), func() { m.update(sums, opAdd, at(p.row)) }, p)
 		m.store(sum, sums)
-		m.down(m.rows("p"), func() {
-			e := m.exp(m.sub(m.load(at(p.row)), shift()))
-			m.store(at(p.row), e)
-			m.store(sum, m.add(m.load(sum), e))
-		}, p)
 	})
 }
 
@@ -89,7 +86,7 @@ func exp(m *machine) {
 
 func addLog(m *machine) {
 	m.mapSlices(4, func(load func(string) bundle) bundle {
-		log := m.log(1, load("x"))()
+		log := m.log(1, load("x"))
 		log = m.fma(load("x"), m.number(0), log) // passes NaN on
 		return m.add(log, load("dst"))
 	})

@@ -53,6 +53,11 @@ func (x *x86) jumpIf(r *register, c condition, n int, label string) {
 	x.emit("%s %s", [...]string{less: "JLT", atLeast: "JGE"}[c], label)
 }
 
+func (x *x86) countDown(r *register, label string) {
+	x.emit("DECQ %v", r)
+	x.emit("JGT %s", label)
+}
+
 var x86Moves = [...]string{1: "VMOVSD", 2: "VMOVUPD"}
 
 func (x *x86) loadFew(a address, n int) *register {
