@@ -16,7 +16,8 @@ type Block struct {
 	layout   Layout
 	features linalg.Matrix // 1, the points, and room for one panel of products
 	spare    []float64
-	held     bool // whether features holds all of them
+	weighed  linalg.Matrix // room for all the features again, if they are far fewer than the forms
+	held     bool          // whether features holds all of them
 }
 
 // panelRows bounds the products that are held at once, so that they stay in cache.
@@ -45,6 +46,9 @@ func (l Layout) Block(k, width int, arena *block.Arena) (b Block) {
 		ones[j] = 1
 	}
 	b.Top, b.Sum, b.spare = arena.Floats(width), arena.Floats(width), arena.Floats(width)
+	if b.features.Rows == l.Size() && 2*l.Size() <= k && width >= 16 {
+		b.weighed = arena.Matrix(l.Size(), width)
+	}
 	b.layout, b.Points = l, b.features.RowRange(1, 1+l.Dim)
 	return b
 }
@@ -156,17 +160,17 @@ func (b *Block) Gradient(dst, coef linalg.Matrix) {
 		}
 	}
 	if !few {
-		b.divide(dst, b.features.Row(0))
+		b.divide(dst, dst, b.features.Row(0))
 	}
 }
 
 // Weigh turns Terms into each form's share of each point, times the point's weight.
-func (b *Block) Weigh(weights []float64) { b.divide(b.Terms, weights) }
+func (b *Block) Weigh(weights []float64) { b.divide(b.Terms, b.Terms, weights) }
 
-// divide multiplies each column of m by its weight over its Sum.
-func (b *Block) divide(m linalg.Matrix, weights []float64) {
+// divide sets each column of dst to that of m, times its weight over its Sum.
+func (b *Block) divide(dst, m linalg.Matrix, weights []float64) {
 	kernel.Divide(b.spare, weights, b.Sum)
-	kernel.Hadamard(m, m, linalg.Repeat(b.spare, m.Rows))
+	kernel.Hadamard(dst, m, linalg.Repeat(b.spare, m.Rows))
 }
 
 // AddSums adds to row k of dst the features of the points, each times its entry in row k of Terms.
@@ -178,4 +182,15 @@ func (b *Block) AddSums(dst linalg.Matrix) {
 		features, columns := b.span(p, dst)
 		kernel.AddDots(columns, b.Terms, features)
 	}
+}
+
+// AddShares does the work of Weigh and AddSums, and may overwrite Terms.
+func (b *Block) AddShares(dst linalg.Matrix, weights []float64) {
+	if b.held && b.weighed.Rows > 0 {
+		b.divide(b.weighed, b.features, weights)
+		kernel.AddDots(dst, b.Terms, b.weighed)
+		return
+	}
+	b.Weigh(weights)
+	b.AddSums(dst)
 }

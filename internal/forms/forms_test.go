@@ -32,7 +32,7 @@ func features(l Layout, y []float64) []float64 {
 
 // Full layouts of 18 or more dimensions take several panels.
 func TestBlocksAgainstLoops(t *testing.T) {
-	const k, width = 5, 24
+	const k, width = 6, 24
 	for _, d := range []int{1, 2, 7, 17, 18, 40, 170} {
 		for _, l := range []Layout{{d, Linear}, {d, Diagonal}, {d, Full}} {
 			name, points, weights := fmt.Sprint(l), random(1, width, d), random(2, 1, width).Data
@@ -50,8 +50,7 @@ func TestBlocksAgainstLoops(t *testing.T) {
 			b.AddSums(sums) // once after Gradient has used the room of the products,
 			b.Eval(coef)
 			b.Softmax()
-			b.Weigh(weights)
-			b.AddSums(sums) // and once with them in place
+			b.AddShares(sums, weights) // and once with them in place
 			for j, logSum := range b.LogSum() {
 				y, total, slope := points.Row(j), 0.0, make([]float64, d)
 				f := features(l, y)
