@@ -27,6 +27,7 @@ func (f *fitter) newProblem(m cluster.Mixture, process ou.Process, source, targe
 		prior: cluster.NewPrior(layout, f.scales, target.Mass, len(m.Clusters)),
 	}
 	p.overall = p.newOverall(m)
+	p.prior.Strength *= min(p.overall.stiffness(), 4) // a stiff objective outweighs the prior
 	return p
 }
 
