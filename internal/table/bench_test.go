@@ -2,6 +2,7 @@ package table
 
 import (
 	"io"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -26,12 +27,13 @@ func reportPerValue(b *testing.B) {
 
 func BenchmarkRead(b *testing.B) {
 	values := benchValues()
-	narrow := make([]float32, len(values))
+	narrow, short := make([]float32, len(values)), make([]float64, len(values))
 	for i, x := range values {
-		narrow[i] = float32(x)
+		narrow[i], short[i] = float32(x), math.Round(1e4*x)/1e3
 	}
 	for _, c := range []struct{ name, file string }{
 		{"csv", encode(b, Layout{Width: benchWidth}, values)},
+		{"short", encode(b, Layout{Width: benchWidth}, short)},
 		{"float64", encode(b, Layout{Format: NPY, Width: benchWidth}, values)},
 		{"float32", npyFile("<f4", "False", "100000, 10", narrow)},
 	} {

@@ -18,8 +18,18 @@ const (
 	comma
 )
 
+func (m marks) usual() byte {
+	if m == comma {
+		return ','
+	}
+	return '.'
+}
+
 // parse reads a decimal number. One too large for a float64 comes back as ±Inf.
 func (m marks) parse(text []byte) (x float64, ok bool) {
+	if x, n := scanDecimal(text, m.usual()); n > 0 && n == len(text) {
+		return x, true
+	}
 	if m&point == 0 && bytes.IndexByte(text, '.') >= 0 {
 		return 0, false
 	}

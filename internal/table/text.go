@@ -206,8 +206,24 @@ func (t *textSource) parse(c *Chunk) error {
 // of cells explains a bad cell, and a gap must not hide one.
 func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault error) {
 	values := c.Values[i*t.Width:][:t.Width]
-	more, cells := true, 0
+	more, cells, mark := true, 0, t.marks.usual()
 	for j := 0; j < len(t.columns) || more; j++ {
+		// Most cells are bare numbers, whose end is found by reading them.
+		if j < len(t.columns) && mark != t.separator {
+			use := t.columns[j].use
+			if x, n := scanDecimal(record, mark); n > 0 && (n == len(record) || record[n] == t.separator) && (use >= 0 || use == asCarried && mark == '.') {
+				if use >= 0 {
+					values[use] = x
+				} else {
+					c.carried = append(append(c.carried, record[:n]...), ',')
+				}
+				if more = n < len(record); more {
+					n++
+				}
+				record, cells = t.skipPadding(record[n:]), cells+1
+				continue
+			}
+		}
 		var next cell
 		var err error
 		if more {
