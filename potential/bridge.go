@@ -32,7 +32,7 @@ type Bridge struct {
 
 	// Each table is built by its first user.
 	endForms, startForms func() linalg.Matrix
-	drawTable            func() *drawTable
+	drawTable            func() *linalg.Matrix
 	lottery              func() *lottery
 	spectrum             func() *spectrum
 	density              func() *density

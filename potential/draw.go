@@ -17,30 +17,22 @@ const (
 	pathFork
 )
 
-// A drawTable holds what a draw r + Cu + Lz needs, in one of two shapes.
-type drawTable struct {
-	lines []line          // of diagonal components: for each coordinate, one for each component
-	full  []linalg.Matrix // for each component, the rows of r, C and Lᵀ
-}
-
-type line struct{ r, c, l float64 }
-
-func (b *Bridge) newDrawTable() *drawTable {
-	t, n := new(drawTable), len(b.mixture)
-	if b.layout.Kind == forms.Diagonal {
-		t.lines = make([]line, n*b.Dim())
-	}
+// newDrawTable gives each component a row with what a draw r + Cu + Lz needs: r, C and Lᵀ.
+// If they are diagonal, the three entries of a coordinate lie together.
+func (b *Bridge) newDrawTable() *linalg.Matrix {
+	d := b.Dim()
+	table := linalg.New(len(b.mixture), d+2*len(b.layout.Shape(b.mixture[0].Covariance).Data))
 	for k, c := range b.mixture {
-		root := b.factors[k].L
-		if t.lines == nil {
-			t.full = append(t.full, linalg.View(slices.Concat(c.Mean, c.Covariance.Full().Data, root.T().Full().Data), b.Dim()))
+		row, root := table.Row(k), b.factors[k].L
+		if b.layout.Kind == forms.Full {
+			copy(row, slices.Concat(c.Mean, c.Covariance.Full().Data, root.T().Full().Data))
 			continue
 		}
 		for i, r := range c.Mean {
-			t.lines[i*n+k] = line{r, c.Covariance.Data[i], root.Data[i]}
+			row[3*i], row[3*i+1], row[3*i+2] = r, c.Covariance.Data[i], root.Data[i]
 		}
 	}
-	return t
+	return &table
 }
 
 // meanEnd sets each column of dst to the mean of π(· | x), which is the gradient of log c.
@@ -62,31 +54,16 @@ func (b *Bridge) drawEnd(dst, x *linalg.Matrix, n int, stream rng.Stream, arena 
 	chosen := b.choose(&tilt, x, n, levels, arena)
 	stream.NormalColumns(noise)
 	if b.layout.Kind == forms.Diagonal {
-		b.drawDiagonal(dst, &tilt, &noise, chosen)
+		kernel.GatherPlanes(*dst, *b.drawTable(), chosen, tilt, noise)
 	} else {
 		b.drawFull(*dst, tilt, noise, chosen[:n], arena)
-	}
-}
-
-func (b *Bridge) drawDiagonal(dst, tilt, noise *linalg.Matrix, chosen []int) {
-	all, n := b.drawTable().lines, len(chosen)
-	for i := range dst.Rows {
-		drawLines(dst.Data[i*dst.Stride:][:n], tilt.Data[i*tilt.Stride:], noise.Data[i*noise.Stride:], chosen, all[i*len(b.mixture):])
-	}
-}
-
-func drawLines(y, u, z []float64, chosen []int, lines []line) {
-	y, u, z = y[:len(chosen)], u[:len(chosen)], z[:len(chosen)]
-	for j, k := range chosen {
-		l := &lines[k]
-		y[j] = l.r + l.c*u[j] + l.l*z[j]
 	}
 }
 
 // drawFull sorts the points by component, so that each component's draws are one
 // matrix product: of the rows (1, u, z) with the component's row of the table.
 func (b *Bridge) drawFull(dst, tilt, noise linalg.Matrix, chosen []int, arena *block.Arena) {
-	d, n, table := b.Dim(), len(chosen), b.drawTable().full
+	d, n, table := b.Dim(), len(chosen), b.drawTable()
 	next := arena.Ints(len(b.mixture) + 1) // where each component's next point goes
 	clear(next)
 	for _, k := range chosen {
@@ -110,7 +87,7 @@ func (b *Bridge) drawFull(dst, tilt, noise linalg.Matrix, chosen []int, arena *b
 	lo := 0
 	for k, hi := range next[:len(b.mixture)] {
 		if hi > lo {
-			kernel.Mul(rows.RowRange(lo, hi), sorted.ColRange(lo, hi), table[k], kernel.TransposeA)
+			kernel.Mul(rows.RowRange(lo, hi), sorted.ColRange(lo, hi), linalg.View(table.Row(k), d), kernel.TransposeA)
 		}
 		lo = hi
 	}

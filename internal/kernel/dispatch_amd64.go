@@ -148,6 +148,24 @@ func gatherAVX512(dst, src *Matrix, index []int)
 //go:noescape
 func gatherAVX2(dst, src *Matrix, index []int)
 
+func gatherPlanes(dst, src *Matrix, index []int, x, y *Matrix) {
+	if active == avx512 {
+		gatherPlanesAVX512(dst, src, index, x, y)
+		return
+	}
+	if active == avx2 {
+		gatherPlanesAVX2(dst, src, index, x, y)
+		return
+	}
+	gatherPlanesGo(dst, src, index, x, y)
+}
+
+//go:noescape
+func gatherPlanesAVX512(dst, src *Matrix, index []int, x, y *Matrix)
+
+//go:noescape
+func gatherPlanesAVX2(dst, src *Matrix, index []int, x, y *Matrix)
+
 func widen(dst []float64, src []byte) {
 	if active == avx512 {
 		widenAVX512(dst, src)

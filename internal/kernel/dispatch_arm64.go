@@ -92,6 +92,17 @@ func gather(dst, src *Matrix, index []int) {
 //go:noescape
 func gatherNEON(dst, src *Matrix, index []int)
 
+func gatherPlanes(dst, src *Matrix, index []int, x, y *Matrix) {
+	if active == neon {
+		gatherPlanesNEON(dst, src, index, x, y)
+		return
+	}
+	gatherPlanesGo(dst, src, index, x, y)
+}
+
+//go:noescape
+func gatherPlanesNEON(dst, src *Matrix, index []int, x, y *Matrix)
+
 func widen(dst []float64, src []byte) {
 	if active == neon {
 		widenNEON(dst, src)

@@ -36,6 +36,10 @@ func gather(dst, src *Matrix, index []int) {
 	gatherGo(dst, src, index)
 }
 
+func gatherPlanes(dst, src *Matrix, index []int, x, y *Matrix) {
+	gatherPlanesGo(dst, src, index, x, y)
+}
+
 func widen(dst []float64, src []byte) {
 	widenGo(dst, src)
 }

@@ -84,6 +84,7 @@ var cases = map[string]func(b *bed, r, n int){
 	"Transpose and Gather": func(b *bed, r, n int) {
 		Transpose(b.matrix(r, n), b.matrix(n, r))
 		Gather(b.matrix(r, n), b.matrix(n+3, r), b.Perm(n+3))
+		GatherPlanes(b.matrix(r, n), b.matrix(n+3, 3*r), b.Perm(n+3), b.matrix(r, n), b.matrix(r, n))
 	},
 	"Widen": func(b *bed, _, n int) {
 		var src []byte

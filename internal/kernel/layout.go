@@ -22,13 +22,17 @@ func transposeGo(dst, src *Matrix) {
 
 // Gather sets column j of dst to row index[j] of src.
 func Gather(dst, src Matrix, index []int) {
-	for _, at := range index[:dst.Cols] {
-		if uint(at) >= uint(src.Rows) {
-			panic("kernel: an index is out of range")
-		}
-	}
+	within(index[:dst.Cols], src.Rows)
 	if filled(&src, src.Rows, dst.Rows); filled(&dst, dst.Rows, dst.Cols) {
 		gather(&dst, &src, index)
+	}
+}
+
+func within(index []int, rows int) {
+	for _, at := range index {
+		if uint(at) >= uint(rows) {
+			panic("kernel: an index is out of range")
+		}
 	}
 }
 
@@ -36,6 +40,26 @@ func gatherGo(dst, src *Matrix, index []int) {
 	for j, at := range index[:dst.Cols] {
 		for i, v := range row(src, at) {
 			dst.Data[i*dst.Stride+j] = v
+		}
+	}
+}
+
+// GatherPlanes sets entry (i, j) of dst to a + b·x + c·y, where x and y stand for their
+// entries (i, j), and a, b and c are the entries from 3i on of row index[j] of src.
+func GatherPlanes(dst, src Matrix, index []int, x, y Matrix) {
+	within(index[:dst.Cols], src.Rows)
+	if filled(&src, src.Rows, 3*dst.Rows); alike(&dst, &x, &y) {
+		gatherPlanes(&dst, &src, index, &x, &y)
+	}
+}
+
+func gatherPlanesGo(dst, src *Matrix, index []int, x, y *Matrix) {
+	for i := range dst.Rows {
+		d, planes, stride := row(dst, i), src.Data[3*i:], src.Stride
+		xi, yi := row(x, i)[:len(d)], row(y, i)[:len(d)]
+		for j, at := range index[:len(d)] {
+			p := planes[at*stride:][:3]
+			d[j] = p[0] + p[1]*xi[j] + p[2]*yi[j]
 		}
 	}
 }

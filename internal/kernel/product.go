@@ -49,16 +49,7 @@ func mulGo(c, a, b *Matrix, down, along, add int) {
 		}
 		j := 0
 		for ; j+4 <= len(upper); j += 4 {
-			u, l := (*[4]float64)(upper[j:]), (*[4]float64)(lower[j:])
-			u0, u1, u2, u3, l0, l1, l2, l3 := u[0], u[1], u[2], u[3], l[0], l[1], l[2], l[3]
-			for k, p, q := 0, i*down, j; k < depth; k, p, q = k+1, p+along, q+stride {
-				x, y, z := left[p], left[p+gap], right[q:q+4:q+4]
-				u0, l0 = u0+x*z[0], l0+y*z[0]
-				u1, l1 = u1+x*z[1], l1+y*z[1]
-				u2, l2 = u2+x*z[2], l2+y*z[2]
-				u3, l3 = u3+x*z[3], l3+y*z[3]
-			}
-			u[0], u[1], u[2], u[3], l[0], l[1], l[2], l[3] = u0, u1, u2, u3, l0, l1, l2, l3
+			mulTile((*[4]float64)(upper[j:]), (*[4]float64)(lower[j:]), left, right, i*down, gap, along, j, stride, depth)
 		}
 		for ; j < len(upper); j++ {
 			u, l := upper[j], lower[j]
@@ -68,6 +59,20 @@ func mulGo(c, a, b *Matrix, down, along, add int) {
 			upper[j], lower[j] = u, l
 		}
 	}
+}
+
+// mulTile adds to u and l the products of left from p and p + gap on with right from q on.
+func mulTile(u, l *[4]float64, left, right []float64, p, gap, along, q, stride, depth int) {
+	u0, u1, u2, u3, l0, l1, l2, l3 := u[0], u[1], u[2], u[3], l[0], l[1], l[2], l[3]
+	for ; depth > 0; depth, p, q = depth-1, p+along, q+stride {
+		// A bounds check between two columns keeps the compiler from spilling their products.
+		x, y := left[p], left[p+gap]
+		z0, z1 := right[q], right[q+1]
+		u0, l0, u1, l1 = u0+x*z0, l0+y*z0, u1+x*z1, l1+y*z1
+		z0, z1 = right[q+2], right[q+3]
+		u2, l2, u3, l3 = u2+x*z0, l2+y*z0, u3+x*z1, l3+y*z1
+	}
+	u[0], u[1], u[2], u[3], l[0], l[1], l[2], l[3] = u0, u1, u2, u3, l0, l1, l2, l3
 }
 
 // AddDots adds a·bᵀ to c: entry (i, j) gains the dot product of row i of a and row j of b.

@@ -3,6 +3,7 @@ package main
 var layoutKernels = []kernel{
 	{name: "transpose", parameters: "dst, src *Matrix", body: transpose},
 	{name: "gather", parameters: "dst, src *Matrix, index []int", body: gather},
+	{name: "gatherPlanes", parameters: "dst, src *Matrix, index []int, x, y *Matrix", body: gatherPlanes},
 	{name: "widen", parameters: "dst []float64, src []byte", body: widen},
 }
 
@@ -16,17 +17,41 @@ func transpose(m *machine) {
 	})
 }
 
-func gather(m *machine) {
-	m.rowsToColumns(func(j *register, n int) (rows []*register) {
-		index, stride := m.locate(entry(m.word("index_base"), j)), m.stride("src")
-		for k := range n {
-			rows = append(rows, m.times(m.loadInteger(at(index).plus(8*k)), stride))
-		}
-		data := m.data("src")
-		for _, row := range rows {
-			m.increaseBy(row, data)
-		}
-		return rows
+func gather(m *machine) { m.rowsToColumns(m.listedRows) }
+
+// listedRows points to the n rows of src that index lists from j on.
+func (m *machine) listedRows(j *register, n int) (rows []*register) {
+	index, stride := m.locate(entry(m.word("index_base"), j)), m.stride("src")
+	for k := range n {
+		rows = append(rows, m.times(m.loadInteger(at(index).plus(8*k)), stride))
+	}
+	data := m.data("src")
+	for _, row := range rows {
+		m.increaseBy(row, data)
+	}
+	return rows
+}
+
+// gatherPlanes goes down a few columns at a time, in pairs.
+func gatherPlanes(m *machine) {
+	j := m.constantInteger(0)
+	m.chunks(m.cols("dst"), []int{4, 1}, func(n int) {
+		rows, few := m.listedRows(j, n), min(n, 2)
+		dst, x, y := m.column("dst", j), m.column("x", j), m.column("y", j)
+		m.down(m.rows("dst"), func() {
+			for k := 0; k < n; k += 2 {
+				left, right := at(rows[k]), at(rows[k+few-1])
+				first, second := m.loadFew(left, 2), m.loadFew(right, 2)
+				sum := m.zipFew(first, second, 0)
+				m.addProduct(sum, m.zipFew(first, second, 1), m.loadFew(at(x.row).plus(8*k), few))
+				m.addProduct(sum, m.zipFew(m.loadFew(left.plus(16), 1), m.loadFew(right.plus(16), 1), 0), m.loadFew(at(y.row).plus(8*k), few))
+				m.storeFew(at(dst.row).plus(8*k), sum, few)
+			}
+			for _, row := range rows {
+				m.increase(row, 24)
+			}
+		}, dst, x, y)
+		m.increase(j, n)
 	})
 }
 
