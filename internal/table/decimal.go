@@ -51,7 +51,12 @@ func scanDecimal(text []byte, mark byte) (x float64, n int) {
 	if uint(places) >= uint(len(powersOf5)) {
 		return 0, 0
 	}
-	return math.Float64frombits(math.Float64bits(divideBy10s(digits, places)) | uint64(minus)<<63), n
+	if digits < 1<<53 && places <= 22 {
+		x = float64(int64(digits)) / math.Pow10(places) // both are exact
+	} else {
+		x = divideBy10s(digits, places)
+	}
+	return math.Float64frombits(math.Float64bits(x) | uint64(minus)<<63), n
 }
 
 // leadingDigits returns the value and the count of the digits at the start of eight
@@ -77,12 +82,8 @@ var powersOf5 = func() (p [28]uint64) {
 
 // divideBy10s returns the float64 nearest to n / 10^k.
 func divideBy10s(n uint64, k int) float64 {
-	d := powersOf5[k]
-	if (n|d)>>53 != 0 {
-		// Take 62 or 63 bits of the quotient, with the last set if any more would follow.
-		a, b := bits.LeadingZeros64(n), bits.LeadingZeros64(d)
-		q, rest := bits.Div64(n<<a>>2, n<<a<<62, d<<b)
-		n, d, k = q|min(rest, 1), 1, k+62+a-b
-	}
-	return float64(int64(n)) / float64(int64(d)) * math.Float64frombits(uint64(1023-k)<<52)
+	// Take 62 or 63 bits of the quotient, with the last set if any more would follow.
+	a, b := bits.LeadingZeros64(n), bits.LeadingZeros64(powersOf5[k])
+	q, rest := bits.Div64(n<<a>>2, n<<a<<62, powersOf5[k]<<b)
+	return float64(int64(q|min(rest, 1))) * math.Float64frombits(uint64(1023-k-62-a+b)<<52)
 }

@@ -11,6 +11,7 @@ type dialect struct {
 	newline    byte
 	separator  byte // a space stands for any run of spaces and tabs
 	marks      marks
+	quoteless  bool // the text at hand is known to have no quote
 	hashLabels bool // the first column holds labels, which may start with #
 }
 
@@ -19,7 +20,7 @@ type dialect struct {
 func (d *dialect) record(text []byte, atEnd bool) (record []byte, size, lines int) {
 	end := bytes.IndexByte(text, d.newline)
 	lines = 1
-	if end > 0 && bytes.IndexByte(text[:end], '"') >= 0 && bytes.Count(text[:end], []byte{'"'})%2 == 1 && !d.isComment(text[:end]) {
+	if end > 0 && !d.quoteless && bytes.IndexByte(text[:end], '"') >= 0 && bytes.Count(text[:end], []byte{'"'})%2 == 1 && !d.isComment(text[:end]) {
 		end = d.endOfQuoted(text)
 		lines += bytes.Count(text[:max(end, 0)], []byte{d.newline})
 	}
@@ -98,7 +99,10 @@ func (d *dialect) isBlank(record []byte) bool {
 
 // isComment reports whether a record starts with a # that is not part of a cell.
 func (d *dialect) isComment(record []byte) bool {
-	record = d.skipPadding(record)
+	return len(record) > 0 && record[0] <= '#' && d.startsComment(d.skipPadding(record))
+}
+
+func (d *dialect) startsComment(record []byte) bool {
 	if len(record) == 0 || record[0] != '#' {
 		return false
 	}

@@ -103,20 +103,25 @@ type Chunk struct {
 	Incomplete []int     // the incomplete rows of the chunk, ascending; their values are 0
 
 	raw        []byte    // the rows as stored
-	ends       []int     // where each row of text ends in raw
-	lines      []int64   // the line on which each row of text starts
+	spans      []span    // one for each row of text
 	carried    []byte    // the carried cells in the form that Writer writes
 	carriedEnd []int     // where each row's end in carried
 	unpicked   []float64 // all the columns of a .npy
 }
 
+// A span is where a row of text lies in Chunk.raw, and the line on which it starts.
+type span struct {
+	start, end int32
+	line       int64
+}
+
 // Line returns the line of the file on which row i of the chunk starts, or for a .npy
 // its row number from 1. [Reader.Where] puts it in words.
 func (c *Chunk) Line(i int) int64 {
-	if len(c.lines) == 0 {
+	if len(c.spans) == 0 {
 		return c.First + int64(i) + 1
 	}
-	return c.lines[i]
+	return c.spans[i].line
 }
 
 // chunkValues is the number of values in a chunk that leaves room in a level 2 cache
@@ -131,7 +136,7 @@ func (r *Reader) Cut(c *Chunk, maxRows int) (bool, error) {
 		maxRows = math.MaxInt
 	}
 	c.First, c.Rows = r.next, 0
-	c.raw, c.ends, c.lines = c.raw[:0], c.ends[:0], c.lines[:0]
+	c.raw, c.spans = c.raw[:0], c.spans[:0]
 	if err := r.source.cut(c, maxRows); err != nil {
 		return false, err
 	}

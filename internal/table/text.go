@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -14,8 +13,11 @@ import (
 type textSource struct {
 	*Reader
 	dialect
-	records *bufio.Scanner
-	line    int64 // on which the next record starts
+	src    io.Reader
+	ended  bool // src has no more
+	buffer []byte
+	unread []byte // the end of buffer
+	line   int64  // on which unread starts
 }
 
 // The layout of a text table is judged from its head: this many bytes, or more until
@@ -26,7 +28,7 @@ const (
 )
 
 func openText(r *Reader, src io.Reader, start []byte) (source, error) {
-	t := &textSource{Reader: r}
+	t := &textSource{Reader: r, src: src}
 	head, ended, err := t.readHead(src, start)
 	if err != nil {
 		return nil, r.errorf("%w", err)
@@ -56,20 +58,7 @@ func openText(r *Reader, src io.Reader, start []byte) (source, error) {
 		_, size, lines := t.record(head[s[above].offset:], ended)
 		offset, t.line = s[above].offset+size, s[above].line+int64(lines)
 	}
-	rest := io.Reader(bytes.NewReader(head[offset:]))
-	if !ended {
-		rest = io.MultiReader(rest, src)
-	}
-	t.records = bufio.NewScanner(rest)
-	t.records.Buffer(make([]byte, headBytes), MaxLine)
-	t.records.Split(func(text []byte, atEnd bool) (int, []byte, error) {
-		record, size, lines := t.record(text, atEnd)
-		if size == 0 {
-			return 0, nil, nil
-		}
-		t.line += int64(lines)
-		return size, record, nil
-	})
+	t.buffer, t.unread, t.ended = head, head[offset:], ended
 	return t, nil
 }
 
@@ -166,38 +155,50 @@ func looksLikeID(name string, p profile) bool {
 func (t *textSource) cut(c *Chunk, maxRows int) error {
 	const chunkBytes = 256 << 10
 	maxRows = min(maxRows, max(1, chunkValues/t.Width))
-	for c.Rows < maxRows && len(c.raw) < chunkBytes {
-		line := t.line
-		if !t.records.Scan() {
+	taken := 0 // bytes of t.unread
+	for c.Rows < maxRows && taken < chunkBytes {
+		record, size, lines := t.record(t.unread[taken:], t.ended)
+		if size == 0 && t.ended {
 			break
+		} else if size == 0 {
+			if err := t.refill(len(t.unread) - taken); err != nil {
+				return fmt.Errorf("%s: %w", t.Where(t.line), err)
+			}
+			continue
 		}
-		if record := t.records.Bytes(); !t.isBlank(record) && !t.isComment(record) {
-			c.raw = append(c.raw, record...)
-			c.ends, c.lines = append(c.ends, len(c.raw)), append(c.lines, line)
+		if !t.isBlank(record) && !t.isComment(record) {
+			c.spans = append(c.spans, span{int32(taken), int32(taken + len(record)), t.line})
 			c.Rows++
 		}
+		if t.line += int64(lines); c.Rows > 0 {
+			taken += size
+		} else {
+			t.unread = t.unread[size:]
+		}
 	}
-	err := t.records.Err()
-	if err == nil {
-		return nil
+	c.raw, t.unread = append(c.raw, t.unread[:taken]...), t.unread[taken:]
+	return nil
+}
+
+// refill adds to t.unread, which ends in a part of a record of the given length.
+func (t *textSource) refill(part int) (err error) {
+	if part > MaxLine {
+		return errLongLine
 	}
-	if errors.Is(err, bufio.ErrTooLong) {
-		err = errLongLine
-	}
-	return fmt.Errorf("%s: %w", t.Where(t.line), err)
+	t.buffer, t.ended, err = readMore(append(t.buffer[:0], t.unread...), t.src, max(headBytes, min(part, MaxLine-part)))
+	t.unread, t.quoteless = t.buffer, bytes.IndexByte(t.buffer, '"') < 0
+	return err
 }
 
 func (t *textSource) parse(c *Chunk) error {
-	start := 0
-	for i, end := range c.ends {
-		if j, err := t.parseRow(c, i, c.raw[start:end]); err != nil {
+	for i, row := range c.spans {
+		if j, err := t.parseRow(c, i, c.raw[row.start:row.end]); err != nil {
 			if !t.options.SkipIncomplete || !errors.Is(err, ErrIncomplete) {
-				return t.cellError(c.lines[i], j, err)
+				return t.cellError(row.line, j, err)
 			}
 			c.Incomplete = append(c.Incomplete, i)
 		}
 		c.carriedEnd = append(c.carriedEnd, len(c.carried))
-		start = end
 	}
 	return nil
 }
@@ -217,10 +218,8 @@ func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault err
 				} else {
 					c.carried = append(append(c.carried, record[:n]...), ',')
 				}
-				if more = n < len(record); more {
-					n++
-				}
-				record, cells = t.skipPadding(record[n:]), cells+1
+				rest := t.skipPadding(record[min(n+1, len(record)):])
+				record, more, cells = rest, len(rest) > 0 || n < len(record) && t.separator != ' ', cells+1
 				continue
 			}
 		}
