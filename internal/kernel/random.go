@@ -14,17 +14,19 @@ type Key [2]uint64
 func Threefry(key Key, x, y uint64) (uint64, uint64) {
 	k0, k1 := key[0], key[1]
 	k2 := k0 ^ k1 ^ 0x1BD11BDAA9FC1A22
-	x, y = rounds(x+k0, y+k1, 16, 42, 12, 31)
-	x, y = rounds(x+k1, y+k2+1, 16, 32, 24, 21)
-	x, y = rounds(x+k2, y+k0+2, 16, 42, 12, 31)
+	x, y = rounds(x+k0, y+k1, 16, 42)
+	x, y = rounds(x, y, 12, 31)
+	x, y = rounds(x+k1, y+k2+1, 16, 32)
+	x, y = rounds(x, y, 24, 21)
+	x, y = rounds(x+k2, y+k0+2, 16, 42)
+	x, y = rounds(x, y, 12, 31)
 	return round(x+k0, y+k1+3, 16)
 }
 
-func rounds(x, y uint64, a, b, c, d int) (uint64, uint64) {
+// rounds does two, which is as many as the compiler will inline.
+func rounds(x, y uint64, a, b int) (uint64, uint64) {
 	x, y = round(x, y, a)
-	x, y = round(x, y, b)
-	x, y = round(x, y, c)
-	return round(x, y, d)
+	return round(x, y, b)
 }
 
 func round(x, y uint64, turn int) (uint64, uint64) {
