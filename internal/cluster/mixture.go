@@ -142,6 +142,9 @@ func (m Mixture) samplingError(rows rowset.Set) float64 {
 // Refine runs EM, and learns the prior, until a step gains a small part of the sampling error.
 func (m Mixture) Refine(ctx context.Context, rows rowset.Set) Mixture { return m.refine(ctx, rows, 30) }
 
+// Step is the first step of Refine.
+func (m Mixture) Step(rows rowset.Set) Mixture { return m.refine(context.Background(), rows, 1) }
+
 func (m Mixture) refine(ctx context.Context, rows rowset.Set, steps int) Mixture {
 	tolerance := max(0.1*m.samplingError(rows), 2e-4*rows.Mass)
 	for last := math.Inf(1); steps > 0 && ctx.Err() == nil; steps-- {

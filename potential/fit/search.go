@@ -95,7 +95,7 @@ func (f *fitter) kinds() []forms.Kind {
 
 // levels returns the numbers of rows to search on, each four times the last, up to all of them.
 func (f *fitter) levels(rows rowset.Set, layout forms.Layout) []int {
-	least := max(leastLevel, f.Components*max(60, 2*layout.Size()))
+	least := max(leastLevel, f.Components*max(60, 6*layout.Dim))
 	levels := []int{rows.Len()}
 	for n := rows.Len() / 4; n >= least && f.Init == nil; n /= 4 {
 		levels = append(levels, n)
@@ -107,13 +107,13 @@ func (f *fitter) levels(rows rowset.Set, layout forms.Layout) []int {
 // withoutChoice returns the given number of clusters, or else one, for the whole sample.
 func (f *fitter) withoutChoice(layout forms.Layout) (m cluster.Mixture) {
 	levels := f.levels(f.target.sample, layout)
-	if len(levels) > 2 && f.target.all.Len() == f.target.sample.Len() {
-		levels = levels[:len(levels)-1] // the optimiser is about to go over all the rows
-	}
 	for i, n := range levels {
 		rows := f.target.sample.AtMost(n, f.phase(1))
 		if i == 0 {
 			m = f.origin(layout, func(all rowset.Set) rowset.Set { return all.AtMost(n, f.phase(1)) })
+		}
+		if i > 1 && n == f.target.all.Len() { // the optimiser is about to go over these rows
+			return m.Step(rows)
 		}
 		m = f.sized(m, rows, f.stream.Fork(uint64(n)))
 		f.report("searching", len(m.Clusters), m.Loss/rows.Mass)
