@@ -102,6 +102,11 @@ func (c *call) openTable(path string, options table.Options) (*table.Reader, err
 		return nil, err
 	}
 	options.Size = size
+	return c.startTable(src, path, options)
+}
+
+// startTable is openTable for an input that is already open.
+func (c *call) startTable(src io.Reader, path string, options table.Options) (*table.Reader, error) {
 	reader, err := table.Open(src, nameOf(path), options)
 	if err != nil {
 		return nil, err
@@ -129,9 +134,18 @@ func (c *call) readTable(path string, options table.Options) (*wholeTable, error
 	if len(reader.Carried) > 0 && len(reader.Notes) == 0 && !chosenByHand {
 		c.note("%s: left out as having no match: %s", reader.Name, someOf("%.40q", reader.Carried))
 	}
+	return c.readRows(reader)
+}
+
+// readRows reads all the rows of an open table.
+func (c *call) readRows(reader *table.Reader) (*wholeTable, error) {
+	said := len(reader.Notes)
 	all, err := reader.ReadAll()
 	if err != nil {
 		return nil, err
+	}
+	for _, note := range reader.Notes[said:] {
+		c.note("%s", note)
 	}
 	if all.Skipped > 0 {
 		c.note("%s: left out %s", reader.Name, counted(all.Skipped, "incomplete row"))

@@ -77,21 +77,11 @@ func (p *picture) readSeries(path string) (series, error) {
 	}
 	read := func(options table.Options) (*wholeTable, error) {
 		options.Size = size
-		reader, err := table.Open(io.MultiReader(&top, src), nameOf(path), options)
+		reader, err := p.startTable(io.MultiReader(&top, src), path, options)
 		if err != nil {
 			return nil, err
 		}
-		for _, note := range reader.Notes {
-			p.note("%s", note)
-		}
-		all, err := reader.ReadAll()
-		if err != nil {
-			return nil, err
-		}
-		if all.Skipped > 0 {
-			p.note("%s: not drawn: %s", reader.Name, counted(all.Skipped, "incomplete row"))
-		}
-		return &wholeTable{reader, all, all.Rows}, nil
+		return p.readRows(reader)
 	}
 	values := slices.DeleteFunc(slices.Clone(seen.Names), func(name string) bool { return slices.Contains(pathColumns, name) })
 	switch {

@@ -11,8 +11,8 @@ import (
 type column struct {
 	name    string
 	content content
-	counts  bool // it looks like a row id
-	use     int  // its place in a row of values, or one of the uses below
+	doubt   string // why it may not be meant as data
+	use     int    // its place in a row of values, or one of the uses below
 }
 
 // The uses of a column that is not among the values.
@@ -32,15 +32,40 @@ const (
 	nothing
 )
 
+// A nameIndex finds a column by its name or, failing that, as the only one whose name
+// differs from it just in letter case and padding.
+type nameIndex struct {
+	exact, folded map[string]int // −1 for several columns
+}
+
+func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+func (x nameIndex) add(name string, j int) {
+	if name == "" {
+		return
+	}
+	x.exact[name] = j
+	name = fold(name)
+	if _, taken := x.folded[name]; taken {
+		j = -1
+	}
+	x.folded[name] = j
+}
+
+func (x nameIndex) find(name string) (j int, ok bool) {
+	if j, ok = x.exact[name]; !ok {
+		j, ok = x.folded[fold(name)]
+	}
+	return j, ok && j >= 0
+}
+
 // choose applies the options to r.columns and fills in the fields that follow from them.
 func (r *Reader) choose(named bool) error {
 	o := r.options
-	byName := make(map[string]int)
+	byName := nameIndex{make(map[string]int), make(map[string]int)}
 	for j := range r.columns {
 		r.columns[j].use = asCarried
-		if name := r.columns[j].name; name != "" {
-			byName[name] = j
-		}
+		byName.add(r.columns[j].name, j)
 	}
 	picked, barred, err := r.resolve(byName)
 	if err != nil {
@@ -52,7 +77,7 @@ func (r *Reader) choose(named bool) error {
 		picked = matched
 	case picked != nil:
 		if named && o.Names != nil {
-			if err := r.checkOrder(picked); err != nil {
+			if err := r.checkOrder(byName, picked); err != nil {
 				return err
 			}
 		}
@@ -80,7 +105,7 @@ func (r *Reader) choose(named bool) error {
 }
 
 // resolve finds the columns that the options list, and those that they bar from the values.
-func (r *Reader) resolve(byName map[string]int) (picked []int, barred map[int]bool, err error) {
+func (r *Reader) resolve(byName nameIndex) (picked []int, barred map[int]bool, err error) {
 	o := r.options
 	barred = make(map[int]bool)
 	seen := make(map[int]bool)
@@ -89,7 +114,7 @@ func (r *Reader) resolve(byName map[string]int) (picked []int, barred map[int]bo
 		keys = append(keys, o.Weights)
 	}
 	for k, key := range keys {
-		j, ok := byName[strings.TrimSpace(key)]
+		j, ok := byName.find(strings.TrimSpace(key))
 		if !ok {
 			n, err := strconv.Atoi(strings.TrimSpace(key))
 			if err != nil || n < 1 || n > len(r.columns) {
@@ -124,13 +149,14 @@ func (r *Reader) unknownColumn(key string) error {
 }
 
 // match looks for the wanted names among the columns that the options allow.
-func match(wanted []string, byName map[string]int, picked []int, barred map[int]bool) (matched []int, absent []string) {
+func match(wanted []string, byName nameIndex, picked []int, barred map[int]bool) (matched []int, absent []string) {
+	taken := make(map[int]bool)
 	for _, name := range wanted {
-		j, ok := byName[name]
-		if _, listed := barred[j]; !ok || barred[j] || picked != nil && !listed {
+		j, ok := byName.find(name)
+		if _, listed := barred[j]; !ok || taken[j] || barred[j] || picked != nil && !listed {
 			absent = append(absent, name)
 		} else {
-			matched = append(matched, j)
+			matched, taken[j] = append(matched, j), true
 		}
 	}
 	if picked != nil && len(picked) != len(matched) {
@@ -140,10 +166,11 @@ func match(wanted []string, byName map[string]int, picked []int, barred map[int]
 }
 
 // checkOrder refuses a list of columns that puts one wanted name in the place of another.
-func (r *Reader) checkOrder(picked []int) error {
+func (r *Reader) checkOrder(byName nameIndex, picked []int) error {
 	wanted := r.options.Names
-	for place, j := range picked {
-		if k := slices.Index(wanted, r.columns[j].name); len(picked) == len(wanted) && k >= 0 && k != place {
+	for k, name := range wanted {
+		j, ok := byName.find(name)
+		if place := slices.Index(picked, j); ok && len(picked) == len(wanted) && place >= 0 && place != k {
 			return r.errorf("-columns puts %s in the place of %q; list them in the order %s", r.describe(j), wanted[place], list(wanted))
 		}
 	}
@@ -158,8 +185,8 @@ func (r *Reader) pickNumbers(barred map[int]bool) (picked []int) {
 		case barred[j]:
 		case c.content == numbers:
 			picked = append(picked, j)
-			if c.counts {
-				r.notef("%s looks like a row id but is used as data; -ignore %d leaves it out", r.describe(j), j+1)
+			if c.doubt != "" && len(r.Notes) < mostNotes {
+				r.notef("%s %s; -ignore %d leaves it out", r.describe(j), c.doubt, j+1)
 			}
 		default:
 			left[c.content] = append(left[c.content], r.describe(j))

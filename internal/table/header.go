@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 // findHeader divides a sample into the names, if any, and the rows. What lies above the
@@ -42,7 +43,7 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 		}
 	}
 	rows = s[at+1:]
-	if at > 0 && s[at].isUnitsOf(s[at-1]) {
+	if at > 0 && s[at].isUnitsOf(s[at-1], slices.Concat(t.options.Names, t.options.Columns)) {
 		t.notef("line %d is skipped as units", s[at].line)
 		at--
 	}
@@ -55,9 +56,9 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 }
 
 // headerOfMissing handles a sample with no number: rows can follow names only if they
-// have missing values.
+// have missing values, or True and False.
 func (t *textSource) headerOfMissing(s sample) ([]sampleCell, sample, error) {
-	if len(s) > 1 && slices.ContainsFunc(s[1].cells, func(c sampleCell) bool { return c.kind <= missing }) {
+	if len(s) > 1 && s[0].profile().truths < s[0].width() && (s[1].profile().truths > 0 || slices.ContainsFunc(s[1].cells, func(c sampleCell) bool { return c.kind <= missing })) {
 		return s[0].cells[:s[0].width()], s[1:], nil
 	}
 	return nil, nil, t.errorf("found no rows of numbers; cells are separated by commas, semicolons, tabs or spaces, and a line that starts with # is a comment")
@@ -162,12 +163,19 @@ func (r sampleRow) countsUp(below []profile) bool {
 	return p.integers >= 5 || r.cells[0].kind == empty
 }
 
-// isUnitsOf reports whether a row of text gives units for the names in the row above.
-func (r sampleRow) isUnitsOf(above sampleRow) bool {
-	if above.line+1 != r.line || above.hasNumber() || len(above.cells) != len(r.cells) || above.width() < max(2, r.width()) {
+// commonUnits are those that no sign gives away, folded.
+const commonUnits = " - m cm mm km g kg mg t s ms sec min h d yr years k c degc deg rad pa hpa kpa bar v mv a ma w kw kwh n j hz l ml ppm usd eur unit units "
+
+// isUnitsOf reports whether a row of text gives units for the names in the row above,
+// which it does if only that row has one of the wanted names.
+func (r sampleRow) isUnitsOf(above sampleRow, wanted []string) bool {
+	if above.line+1 != r.line || above.hasNumber() || len(above.cells) != len(r.cells) || above.width() < max(min(2, len(r.cells)), r.width()) {
 		return false
 	}
-	shorter := 0
+	if len(wanted) > 0 && r.hasName(wanted[0]) != above.hasName(wanted[0]) {
+		return above.hasName(wanted[0])
+	}
+	shorter, known := 0, 0
 	for j, c := range r.cells {
 		if bytes.IndexAny(c.text, "([°%") == 0 || j > 0 && c.kind == word && bytes.Equal(c.text, r.cells[j-1].text) {
 			return true
@@ -175,8 +183,15 @@ func (r sampleRow) isUnitsOf(above sampleRow) bool {
 		if len(c.text) <= 4 && len(c.text) < len(above.cells[j].text) {
 			shorter++
 		}
+		if c.kind == empty || len(c.text) <= 6 && bytes.ContainsAny(c.text, "/^²³µ") || strings.Contains(commonUnits, " "+fold(string(c.text))+" ") {
+			known++
+		}
 	}
-	return shorter == len(r.cells) && shorter > 2
+	return shorter == len(r.cells) && shorter > 2 || 2*known > len(r.cells) && known > 1
+}
+
+func (r sampleRow) hasName(name string) bool {
+	return slices.ContainsFunc(r.cells, func(c sampleCell) bool { return fold(nameOf(c.cell)) == fold(name) })
 }
 
 // namesInComment returns the names in a comment just above the first row, where

@@ -77,10 +77,9 @@ func (m marks) value(text []byte) (float64, error) {
 		return 0, fmt.Errorf("the cell is empty; %w", ErrIncomplete)
 	case isMissing(text):
 		return 0, fmt.Errorf("the value is %.40q; %w", text, ErrIncomplete)
-	case bytes.EqualFold(text, []byte("true")):
-		return 1, nil
-	case bytes.EqualFold(text, []byte("false")):
-		return 0, nil
+	}
+	if x, ok := truth(text); ok {
+		return x, nil
 	}
 	if _, ok := (point | comma).parse(text); ok {
 		return 0, fmt.Errorf("%.40q may have a thousands separator or another decimal mark than the rest; save the numbers with decimal points and no grouping", text)
@@ -89,6 +88,14 @@ func (m marks) value(text []byte) (float64, error) {
 		return 0, fmt.Errorf("%.40q is not a plain number; save it with no unit or thousands separator, or leave the column out with -ignore", text)
 	}
 	return 0, fmt.Errorf("%.40q is not a number; correct it, or leave the column out with -ignore", text)
+}
+
+// truth reads True as 1 and False as 0, in any letter case.
+func truth(text []byte) (x float64, ok bool) {
+	if bytes.EqualFold(text, []byte("true")) {
+		return 1, true
+	}
+	return 0, bytes.EqualFold(text, []byte("false"))
 }
 
 // isMissing reports whether text is a way to write that there is no finite value.

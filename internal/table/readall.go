@@ -100,6 +100,9 @@ func (r *Reader) ReadAll() (*Table, error) {
 	} else {
 		t.Values = values.join()
 	}
+	if r.Format == CSV && endsInSums(t.Values, r.Width) {
+		r.notef("line %d is the sum of the rows above it but is used as data; delete it if it is a row of totals", t.Line(t.Rows-1))
+	}
 	if r.weighed {
 		if t.Weights = weights.join(); slices.Max(t.Weights) == 0 {
 			return nil, r.errorf("the weights in column %q are all zero", r.options.Weights)

@@ -43,7 +43,7 @@ type Reader struct {
 	Shape   []int    // of a row, if a .npy has three or more dimensions and all are used
 	Rows    int64    // in the file, incomplete ones too, or −1 if unknown, as for all text
 	Carried []string // names of the columns of a text table that are not values
-	Notes   []string // what the user should be told; each begins with Name
+	Notes   []string // what the user should be told; each begins with Name, and ReadAll may add more
 
 	options Options
 	source  source
@@ -209,6 +209,9 @@ func (r *Reader) errorf(format string, args ...any) error {
 func (r *Reader) cellError(line int64, j int, cause error) error {
 	return fmt.Errorf("%s, %s: %w", r.Where(line), r.describe(j), cause)
 }
+
+// mostNotes bounds the notes about single columns.
+const mostNotes = 10
 
 func (r *Reader) notef(format string, args ...any) {
 	r.Notes = append(r.Notes, r.Name+": "+fmt.Sprintf(format, args...))

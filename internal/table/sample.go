@@ -182,6 +182,7 @@ func (s sample) usualWidth() (usual int) {
 type profile struct {
 	kinds    [number + 1]int
 	quoted   int
+	truths   int // words that are True or False
 	integers int // numbers written with digits alone
 	rises    int // integers above the one before
 	steps    int // integers 1 above the one before
@@ -203,6 +204,9 @@ func (p *profile) add(c sampleCell) {
 	if c.quoted {
 		p.quoted++
 	}
+	if _, ok := truth(c.text); ok {
+		p.truths++
+	}
 	if c.kind != number || bytes.ContainsAny(c.text, ".,") {
 		return
 	}
@@ -223,9 +227,9 @@ func (p profile) numbers() int { return p.kinds[number] + p.kinds[dressed] }
 // mistakes in a column of numbers are reported.
 func (p profile) content() content {
 	switch {
-	case p.kinds[word] > 9*p.numbers():
+	case p.kinds[word]-p.truths > 9*(p.numbers()+p.truths):
 		return labels
-	case p.numbers()+p.kinds[missing] == 0:
+	case p.numbers()+p.truths+p.kinds[missing] == 0:
 		return nothing
 	}
 	return numbers

@@ -18,6 +18,10 @@ type textSource struct {
 	buffer []byte
 	unread []byte // the end of buffer
 	line   int64  // on which unread starts
+
+	last          []byte // the latest row
+	lastLine      int64
+	firstLabelled map[string]int64 // the first line in the sample with each summaryLabel
 }
 
 // The layout of a text table is judged from its head: this many bytes, or more until
@@ -47,6 +51,11 @@ func openText(r *Reader, src io.Reader, start []byte) (source, error) {
 	}
 	if t.findMarks(rows, r.columns) {
 		r.notef("the point in numbers such as 1.234 is read as a decimal point, not a thousands separator")
+	}
+
+	t.firstLabelled = make(map[string]int64)
+	for _, row := range slices.Backward(rows) {
+		t.firstLabelled[summaryLabel(row.cells)] = row.line
 	}
 
 	// The rows start after the line above the first in the sample, which took any label
@@ -123,11 +132,11 @@ func (t *textSource) findColumns(names []sampleCell, rows sample) error {
 	t.columns = make([]column, width)
 	for j, name := range distinct(slices.Clone(written)) {
 		p := profiles[j]
-		c := column{name: name, content: p.content(), counts: looksLikeID(name, p)}
+		c := column{name: name, content: p.content(), doubt: doubtAbout(name, p, rows, j)}
 		if names != nil && c.content == numbers && (name == "" && (j == 0 || p.whole()) || strings.HasPrefix(name, "Unnamed: 0")) {
 			c.content = rowIndex
 		}
-		if t.columns[j] = c; name != written[j] && len(t.Notes) < 10 {
+		if t.columns[j] = c; name != written[j] && len(t.Notes) < mostNotes {
 			t.notef("%s is renamed, as an earlier column has its name", t.describe(j))
 		}
 	}
@@ -143,6 +152,36 @@ func (t *textSource) findColumns(names []sampleCell, rows sample) error {
 		}
 	}
 	return nil
+}
+
+// doubtAbout says why column j of the rows may not be meant as data, if there is a reason.
+func doubtAbout(name string, p profile, rows sample, j int) string {
+	switch {
+	case p.truths > 0:
+		return "has True and False, which are read as 1 and 0"
+	case looksLikeDates(name, rows, j):
+		return "looks like dates stored as numbers but is used as data"
+	case looksLikeID(name, p):
+		return "looks like a row id but is used as data"
+	}
+	return ""
+}
+
+// looksLikeDates reports whether a column has large numbers under a name for dates, or only
+// the serial numbers that spreadsheets give to the days of the years 2000 to 2039.
+func looksLikeDates(name string, rows sample, j int) bool {
+	name = fold(name)
+	named := name == "day" || strings.Contains(name, "date") || strings.Contains(name, "time")
+	count := 0
+	for _, row := range rows {
+		if j < len(row.cells) && row.cells[j].kind == number {
+			x, _ := (point | comma).parse(row.cells[j].text)
+			if count++; x < 20000 || !named && (x < 36526 || x > 51135) {
+				return false
+			}
+		}
+	}
+	return count >= 4 || count > 0 && named
 }
 
 // looksLikeID reports whether a column of integers numbers the rows, or is named as if it did.
@@ -177,6 +216,13 @@ func (t *textSource) cut(c *Chunk, maxRows int) error {
 		}
 	}
 	c.raw, t.unread = append(c.raw, t.unread[:taken]...), t.unread[taken:]
+	if c.Rows > 0 {
+		row := c.spans[c.Rows-1]
+		t.last, t.lastLine = append(t.last[:0], c.raw[row.start:row.end]...), row.line
+	}
+	if t.ended && len(t.unread) == 0 {
+		return t.checkLastRow()
+	}
 	return nil
 }
 
