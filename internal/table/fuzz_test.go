@@ -34,9 +34,12 @@ func checkFile(t *testing.T, file string, size int64) []float64 {
 	return table.Values
 }
 
+// Fuzz with -fuzzminimizetime 20x. By default, each input that reaches new code is
+// shortened for up to a minute, during which nothing else is tried.
 func FuzzCSV(f *testing.F) {
 	for _, seed := range []string{
-		"A,00\x000\n0,\n",
+		"A,00\x000\n0,\n", "r s\n\n4'\x96: 놘\xab\n,pr 2eu\x8casߓ', 2",
+		"tag,Len,ok\n,kg,-\na,1.2345678901234567e-05,True\nTotal,3,false\n",
 		"x,y\n1,2\n3,NA\n", "sep=;\r\nTitle\r\n;a;b\r\n0;1,5;2\r\n1;3;4", "# x y\n 1  2\n3\t4\n",
 		"\"a\" \"b\"\n\"1\" 2 3\n", "tag,x,\n\"=a\n\"\"\",1e5,\n#b,-2,\n", "\uFEFF0,1\n[m],[s]\n.5,1.5\n",
 	} {
@@ -50,6 +53,9 @@ func FuzzNPY(f *testing.F) {
 	f.Add(npyFile(">i2", "True", "1, 2, 2", []int16{1, 2, 3, -4}))
 	f.Add(npyFile("<f2", "False", "3,", []uint16{1, 0x3c00, 0x7c00}))
 	f.Fuzz(func(t *testing.T, file string) {
+		if !strings.HasPrefix(file, npyMagic) {
+			t.Skip("text has its own target")
+		}
 		if a, b := checkFile(t, file, 0), checkFile(t, file, int64(len(file))); !slices.Equal(a, b) {
 			t.Fatalf("%v as a stream, but %v as a file", a, b)
 		}

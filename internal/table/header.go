@@ -32,7 +32,9 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 		first := s[at+1]
 		if len(first.cells) == width && first.isNumberedHeader(s[at+2:]) {
 			at++
-			t.notef("line %d is read as column names, though it has numbers; if it is data, put a line of names above it", first.line)
+			if first.hasNumber() {
+				t.notef("line %d is read as column names, though it has numbers; if it is data, put a line of names above it", first.line)
+			}
 		} else if at < 0 || !s[at].namesAllButIndex(profiles) {
 			if at >= 0 && t.separator == ',' && width == 2 && first.line == s[at].line+1 && !bytes.ContainsRune(s[at].cells[0].text, ' ') &&
 				len(s[at].cells) == 1 && profiles[0].whole() && profiles[1].whole() {
@@ -130,7 +132,9 @@ func (r sampleRow) isNumberedHeader(below sample) bool {
 	}
 	quoted := true
 	for j, c := range r.cells {
-		quoted = quoted && (c.kind < dressed || c.quoted && profiles[j].quoted < max(1, profiles[j].numbers()) && (!bytes.ContainsRune(c.text, ',') || profiles[j].quoted == 0 && !profiles[j].whole()))
+		p := profiles[j]
+		unlikeBelow := p.quoted < max(1, p.numbers()) && (!bytes.ContainsRune(c.text, ',') || p.quoted == 0 && !p.whole())
+		quoted = quoted && (c.kind < dressed || c.quoted && (unlikeBelow || p.content() == labels))
 	}
 	return quoted && r.hasNumber() || r.countsUp(profiles)
 }
@@ -164,7 +168,8 @@ func (r sampleRow) countsUp(below []profile) bool {
 }
 
 // commonUnits are those that no sign gives away, folded.
-const commonUnits = " - m cm mm km g kg mg t s ms sec min h d yr years k c degc deg rad pa hpa kpa bar v mv a ma w kw kwh n j hz l ml ppm usd eur unit units "
+const commonUnits = " - m cm mm km g kg mg t s ms sec min h d yr k c degc deg rad pa hpa kpa bar v mv a ma w kw kwh n j hz l ml ppm usd eur " +
+	"unit units metres meters grams kilograms seconds minutes hours days years degrees kelvin celsius volts percent "
 
 // isUnitsOf reports whether a row of text gives units for the names in the row above,
 // which it does if only that row has one of the wanted names.

@@ -59,6 +59,8 @@ func TestKindsOfText(t *testing.T) {
 		{"padded title", "Results,\nRate,100\n,\nx,y\n" + rows, "x y", "lines 1 to 2 are skipped"},
 		{"title, no header", "My results\n" + rows, "", "line 1 is skipped"},
 		{"units", "x,y\n[m],[s]\n" + rows, "x y", "line 2 is skipped as units"},
+		{"bare units", "x,y\nkg,m/s\n" + rows, "x y", "line 2 is skipped as units"},
+		{"a label that is not a total", "tag,x,y\nTotal,1.5,-2\nb,3,0.25\nTotal,-5,600\n", "x y", "text: column 1"},
 		{"trailing separator", "x,y,\n1.5,-2,\n3,0.25,\n-5,600,\n", "x y", ""},
 		{"trailing separator in rows", "x,y\n1.5,-2,\n3,0.25,\n-5,600,\n", "x y", ""},
 		{"trailing separator, no header", "1.5,-2,\n3,0.25,\n-5,600,\n", "", ""},
@@ -98,7 +100,9 @@ func TestFaultyText(t *testing.T) {
 		incomplete    bool
 	}{
 		{"x,y\n1,2\n3,\n", `f, line 3, column 2 ("y"): the cell is empty`, true},
-		{"x,y\nNA,NA\n3,4\n", `line 2, column 1 ("x"): the value is "NA"`, true},
+		{"x,y\nNA,NA\n3,4\n", `line 2, column 1 ("x"): if this line gives units, delete it; otherwise the value is "NA"`, true},
+		{",x\n0,1\n1,2\nTotal,3\n\n", `line 4: the last row is labelled "total"`, false},
+		{long + "Sum:,2\n", `line 30002: the last row is labelled "sum"`, false},
 		{"nan,2\n3,4\n", `line 1, column 1: the value is "nan"`, true},
 		{"x,y\n1,2\n3,-Inf\n", `line 3, column 2`, true},
 		{"x,y\n1,2\n#N/A,4\n", `line 3, column 1`, true},
@@ -142,6 +146,8 @@ func TestFaultyText(t *testing.T) {
 func TestLimits(t *testing.T) {
 	_, _, err := load(strings.Repeat("1", MaxLine+1<<20), Options{})
 	wantError(t, err, "longer than the limit")
+	_, _, err = load(strings.Repeat("1.5\n", 30000)+strings.Repeat("1", MaxLine+1<<20), Options{})
+	wantError(t, err, "line 30001: a line is longer than the limit")
 	_, _, err = load(strings.Repeat("1,", MaxColumns)+"1\n", Options{})
 	wantError(t, err, "limit of 500000 columns")
 }
@@ -163,6 +169,14 @@ func TestChoosingColumns(t *testing.T) {
 		{text, Options{Names: list("x1 x2 x3")}, "[1 2 3] [] [tag]"},
 		{"u,1,2\n", Options{Names: list("p q")}, "[1 2] [] [column1]"},
 		{"a,b\n1,True\n", Options{Columns: list("a b")}, "[1 1] [] []"},
+		{"a,b\n1,True\n2,FALSE\n", Options{}, "[1 1 2 0] [] []"},
+		{"a,b\nTrue,false\n", Options{}, "[1 0] [] []"},
+		{"true,guess\n1,2\n", Options{Names: list("guess true")}, "[2 1] [] []"},
+		{"\" A \",b\n1,2\n", Options{Names: list("B a")}, "[2 1] [] []"},
+		{"A,a\n1,2\n", Options{Names: list("a A")}, "[2 1] [] []"},
+		{"a,b\nfathoms,stone\n1,2\n", Options{Names: list("b a")}, "[2 1] [] []"},
+		{"Ab,aB\n1,2\n", Options{Names: list("ab")}, `no column is named "ab"`},
+		{"a,b\n1,2\n", Options{Names: list("a A")}, `no column is named "A"`},
 		{text, Options{Names: list("a z c")}, `no column is named "z"`},
 		{text, Options{Names: list("p q")}, "wanted 2 (\"p\", \"q\") and found 3"},
 		{text, Options{Names: list("a q"), Columns: list("b a")}, "in the place of"},
@@ -184,10 +198,17 @@ func TestChoosingColumns(t *testing.T) {
 	}
 }
 
-func TestRowIDWarning(t *testing.T) {
-	r, _ := mustLoad(t, "n,x\n1,4\n2,2\n3,7\n4,1\n", Options{})
-	if r.Width != 2 || len(r.Notes) != 1 || !strings.Contains(r.Notes[0], `column 1 ("n") looks like a row id`) {
-		t.Errorf("width %d, notes %q", r.Width, r.Notes)
+func TestDoubts(t *testing.T) {
+	for text, note := range map[string]string{
+		"n,x\n1,4\n2,2\n3,7\n4,1\n":                 `column 1 ("n") looks like a row id`,
+		"Date,x\n30001.5,4\n":                       `column 1 ("Date") looks like dates`,
+		"n,x\n45301,4\n45292,2\n45310,7\n45292,1\n": `column 1 ("n") looks like dates`,
+		"ok,x\nTRUE,4\n":                            "read as 1 and 0",
+		"n,x\n3,4\n2,2\n3,7\n4,-1\n12,12\n":         "line 6 is the sum of the rows above",
+	} {
+		if r, _ := mustLoad(t, text, Options{}); r.Width != 2 || len(r.Notes) != 1 || !strings.Contains(r.Notes[0], note) {
+			t.Errorf("%q: width %d, notes %q", text, r.Width, r.Notes)
+		}
 	}
 }
 
