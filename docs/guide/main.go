@@ -1,0 +1,97 @@
+// Guide writes the simulated tables of docs/guides.md into sbridge-demo, and then prints
+// that page's comparison of three ways to correct a drifted sensor.
+package main
+
+import (
+	"fmt"
+	"log"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sbridge/sbridge/rng"
+)
+
+const (
+	folder = "sbridge-demo"
+	count  = 5000 // rows in a table
+)
+
+func main() {
+	if err := writeTables(); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%-20s %12s %16s %10s %8s\n", "error in bar", "uncorrected", "re-standardised", "quantiles", "bridge")
+	for _, c := range changes {
+		e, err := c.errors()
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%-20s %12.3f %16.3f %10.3f %8.3f\n", c.name, e.uncorrected, e.standardised, e.quantiles, e.bridge)
+	}
+}
+
+func writeTables() error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	const pumpColumns, cellColumns = "flow,pressure", "x,y"
+	random := rng.New(1).Rand()
+	for _, t := range []struct {
+		name, header string
+		rows         []float64
+	}{
+		{"healthy.csv", pumpColumns, pump(usual, random)},
+		{"today.csv", pumpColumns, pump(usual, random)},
+		{"suspect.csv", pumpColumns, []float64{20, 5.2, 50, 4.2, 50, 5.2, 35, 4.5}},
+		{"drifted.csv", pumpColumns, misread(pump(usual, random), curved)},
+		{"day0.csv", cellColumns, cells(0, random)},
+		{"day1.csv", cellColumns, cells(1, random)},
+		{"day1-unseen.csv", cellColumns, cells(1, random)},
+		{"day2.csv", cellColumns, cells(2, random)},
+	} {
+		var text strings.Builder
+		fmt.Fprintln(&text, t.header)
+		for row := range slices.Chunk(t.rows, 2) {
+			fmt.Fprintf(&text, "%.3f,%.3f\n", row[0], row[1])
+		}
+		if err := os.WriteFile(filepath.Join(folder, t.name), []byte(text.String()), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A duty lists the settings of a pump, in litres a minute, each as often as it is used.
+type duty []float64
+
+var usual, busy = duty{20, 50, 80}, duty{20, 50, 50, 80, 80, 80}
+
+// pump returns rows of flow and pressure. The pressure falls as the flow rises.
+func pump(settings duty, random *rand.Rand) (rows []float64) {
+	for range count {
+		flow := settings[random.IntN(len(settings))] + 6*random.NormFloat64()
+		rows = append(rows, flow, 5.5-flow*flow/2000+0.1*random.NormFloat64())
+	}
+	return rows
+}
+
+// cells returns the places, on some day, of cells that move right, ever faster, and part into two branches.
+// Each call follows new cells, so no two tables are paired.
+func cells(day int, random *rand.Rand) (rows []float64) {
+	const steps = 50 // in a day
+	noise := 0.7 / math.Sqrt(steps)
+	for range count {
+		x, y := 0.5*random.NormFloat64(), 0.5*random.NormFloat64()
+		for step := range day * steps {
+			t := float64(step) / steps
+			x += (1+2*t)/steps + noise*random.NormFloat64()
+			y += (0.5+t)*math.Tanh(2*y)/steps + noise*random.NormFloat64()
+		}
+		rows = append(rows, x, y)
+	}
+	return rows
+}
