@@ -17,10 +17,11 @@ func (m Mixture) evenCut(rows rowset.Set, parent Cluster, normal []float64) Mixt
 	d := m.Layout.Dim
 	layout, coef := forms.Layout{Dim: d, Kind: forms.Linear}, linalg.New(2, 1+d)
 	cut := plane(parent.Mean, linalg.Scale(1/math.Sqrt(parent.Covariance.Quad(normal)), normal))
+	some := rows.AtMost(1000+d, 0)
 	for range 2 + int(math.Log2(float64(d))/2) {
 		coef.Data[0] = steepness * cut.Const
 		copy(coef.Data[1:], linalg.Scale(steepness, cut.Linear))
-		sums := rows.Sweep(layout, coef, false).Sums
+		sums := some.Sweep(layout, coef, false).Sums
 		if min(sums.At(0, 0), sums.At(1, 0)) <= negligible {
 			break
 		}
@@ -65,5 +66,5 @@ func (m Mixture) cut(rows rowset.Set, form forms.Quadratic) Mixture {
 	m.Layout.Pack(coef.Row(0), form)
 	copy(coef.Row(0), linalg.Scale(steepness, coef.Row(0)))
 	m.Clusters = nil
-	return m.sweep(rows, coef)
+	return m.after(rows.Sweep(m.Layout, coef, false))
 }

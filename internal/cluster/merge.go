@@ -30,7 +30,7 @@ func (m Mixture) Merge(rows rowset.Set, limit float64, most int) Mixture {
 		c, pair := &merges[at], m
 		pair.Clusters = []Cluster{m.Clusters[c.i], m.Clusters[c.j]}
 		if both := members[c.i].Union(members[c.j]).Of(rows); both.Mass > 10*negligible {
-			pair = pair.step(both)
+			pair = pair.step(&rowset.Focus{Set: both})
 			sums := pair.Clusters[0].Sums
 			for _, other := range pair.Clusters[1:] {
 				sums = sums.Add(1, other.Sums)

@@ -113,9 +113,9 @@ func (m Mixture) Mass() (mass float64) {
 // would buy half their number by chance, and lose as much again on new rows.
 func (m Mixture) Price() float64 { return float64(m.Layout.Size()) + math.Log1p(m.Mass())/2 }
 
-// sweep returns the mixture that the softmax of some forms makes of the rows, and minus their log-sum.
-func (m Mixture) sweep(rows rowset.Set, coef linalg.Matrix) Mixture {
-	sweep, sums := rows.Sweep(m.Layout, coef, false), make([]forms.Sums, coef.Rows)
+// after returns the mixture that a sweep's softmax makes of the rows, with minus its log-sum as the Loss.
+func (m Mixture) after(sweep rowset.Sweep) Mixture {
+	sums := make([]forms.Sums, sweep.Sums.Rows)
 	for k := range sums {
 		sums[k] = m.Layout.UnpackSums(sweep.Sums.Row(k))
 	}
@@ -125,8 +125,8 @@ func (m Mixture) sweep(rows rowset.Set, coef linalg.Matrix) Mixture {
 }
 
 // step makes one step of EM. The Loss of the result is that of m, which it does not exceed.
-func (m Mixture) step(rows rowset.Set) Mixture {
-	next := m.sweep(rows, m.Forms())
+func (m Mixture) step(rows *rowset.Focus) Mixture {
+	next := m.after(rows.Sweep(m.Layout, m.Forms()))
 	for k := range m.Clusters {
 		next.Loss += m.Clusters[k].penalty
 	}
@@ -147,9 +147,13 @@ func (m Mixture) Step(rows rowset.Set) Mixture { return m.refine(context.Backgro
 
 func (m Mixture) refine(ctx context.Context, rows rowset.Set, steps int) Mixture {
 	tolerance := max(0.1*m.samplingError(rows), 2e-4*rows.Mass)
+	focus := &rowset.Focus{Set: rows}
 	for last := math.Inf(1); steps > 0 && ctx.Err() == nil; steps-- {
 		m.prior = m.prior.learn(m.Clusters, rows.Mass)
-		if m = m.step(rows); !(math.Abs(last-m.Loss) > tolerance) {
+		if steps < 3 && !focus.Narrowed() { // too few are left to repay narrowing
+			focus = &rowset.Focus{Set: rows}
+		}
+		if m = m.step(focus); !(math.Abs(last-m.Loss) > tolerance) {
 			break
 		}
 		last = m.Loss

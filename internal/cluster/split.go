@@ -98,7 +98,7 @@ func (m Mixture) trySplit(rows rowset.Set, parent Cluster, price float64, direct
 	best := Mixture{Loss: math.Inf(1)}
 	consider := func(pair Mixture) (progress float64) {
 		if len(pair.Clusters) == 2 {
-			if pair = pair.step(rows); len(pair.Clusters) == 2 && pair.Loss < best.Loss {
+			if pair = pair.step(&rowset.Focus{Set: rows}); len(pair.Clusters) == 2 && pair.Loss < best.Loss {
 				progress, best = best.Loss-pair.Loss, pair
 			}
 		}

@@ -19,6 +19,8 @@ func (s *Set) schedule(layout forms.Layout, k int) schedule {
 	width, size := min(layout.Width(k), maxWidth), float64(layout.Size())
 	if k > 1024 {
 		width = 32
+	} else if size > 100 { // the features are read twice, so keep them in the nearest cache but one
+		width = 64
 	}
 	work := float64(s.Len()) * (float64(k)*(2*size+25) + 10*size + 100)
 	slabs := min(work/leastWork, mostSlabs, max(2, mostSums/(float64(k)*size)))
@@ -78,8 +80,7 @@ func (s Set) Sweep(layout forms.Layout, coef linalg.Matrix, withSquares bool) Sw
 		if withSquares {
 			addSquares(part[size:size+k], b, weights, arena)
 		}
-		b.Weigh(weights)
-		b.AddSums(linalg.View(part[:size], coef.Cols))
+		b.AddShares(linalg.View(part[:size], coef.Cols), weights)
 	})
 	sum := s.total(parts)
 	return Sweep{sum[size+k], linalg.View(sum[:size], coef.Cols), sum[size : size+k]}
@@ -115,17 +116,24 @@ type Membership struct {
 func (s Set) Members(layout forms.Layout, coef linalg.Matrix) []Membership {
 	k, plan := coef.Rows, s.schedule(layout, coef.Rows)
 	parts := make([]Membership, k*plan.slabs)
-	s.blocks(plan, layout, k, func(slab, lo, n int, b *forms.Block, _ []float64, _ *block.Arena) {
+	s.blocks(plan, layout, k, func(slab, lo, n int, b *forms.Block, _ []float64, arena *block.Arena) {
 		b.Eval(coef)
 		b.Softmax()
 		b.Weigh(ones[:len(b.Sum)])
+		places, shares := arena.Ints(n), arena.Floats(n)
 		for i := range k {
-			m := &parts[slab*k+i]
+			found := 0
 			for j, share := range b.Terms.Row(i)[:n] {
-				if share > 0.01 {
-					m.Places, m.Shares = append(m.Places, lo+j), append(m.Shares, share)
+				if places[found], shares[found] = lo+j, share; share > 0.01 { // compiles to no branch
+					found++
 				}
 			}
+			m := &parts[slab*k+i]
+			if m.Places == nil && found > 0 {
+				room := (found + 4) * (plan.slab/plan.width + 1)
+				m.Places, m.Shares = make([]int, 0, room), make([]float64, 0, room)
+			}
+			m.Places, m.Shares = append(m.Places, places[:found]...), append(m.Shares, shares[:found]...)
 		}
 	})
 	members := make([]Membership, k)

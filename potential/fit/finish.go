@@ -74,7 +74,11 @@ func (f *fitter) estimate(process ou.Process, m cluster.Mixture, theta linalg.Ma
 		result, err = f.polish(p, theta)
 	case f.forgets(process):
 		// The two objectives differ by a term that θ hardly moves: the mean of ½|Gy|².
+		p.focus = &rowset.Focus{Set: p.target}
 		result, err = f.polish(p, theta)
+		if p.focus.Narrowed() { // the loss that is reported is exact
+			p.focus, p.last = nil, nil
+		}
 		offset = -tilts(p.target, process).Moments(forms.Diagonal).Second.Trace() / (2 * p.target.Mass)
 	default:
 		theta.Data = f.minimise(p, theta, rough, nil).X

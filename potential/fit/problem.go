@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -23,6 +24,7 @@ type problem struct {
 	tilts   rowset.Set // of the starts
 	prior   cluster.Prior
 	overall overall
+	focus   *rowset.Focus // on the target, if the components will not move far
 
 	// objective returns the loss of θ, once parts has its factors, and fills in the rest of parts.
 	objective func(p *problem, theta linalg.Matrix) float64
@@ -133,8 +135,8 @@ func (p *problem) evaluate(gradient, x []float64) float64 {
 }
 
 // meanLogV returns the mean of log v over the rows, and hands each component's sums to keep.
-func (p *problem) meanLogV(rows rowset.Set, theta linalg.Matrix, keep func(c *part, sums forms.Sums)) float64 {
-	sweep := rows.Sweep(p.layout, theta, false)
+func (p *problem) meanLogV(rows *rowset.Focus, theta linalg.Matrix, keep func(c *part, sums forms.Sums)) float64 {
+	sweep := rows.Sweep(p.layout, theta)
 	p.layout.Each(len(p.parts), func(k int) {
 		keep(&p.parts[k], p.layout.UnpackSums(linalg.Scale(1/rows.Mass, sweep.Sums.Row(k))))
 	})
@@ -143,7 +145,7 @@ func (p *problem) meanLogV(rows rowset.Set, theta linalg.Matrix, keep func(c *pa
 
 // endSide returns the mean of log v over the target, and records what the data show.
 func (p *problem) endSide(theta linalg.Matrix) float64 {
-	return p.meanLogV(p.target, theta, func(c *part, sums forms.Sums) { c.data = sums })
+	return p.meanLogV(cmp.Or(p.focus, &rowset.Focus{Set: p.target}), theta, func(c *part, sums forms.Sums) { c.data = sums })
 }
 
 // startSide returns the mean of log c over the tilts, and records what the model expects.

@@ -43,7 +43,7 @@ func stationary(process ou.Process, level []float64, target rowset.Set) func(*pr
 			second := p.layout.Shape(g.covariance).AddOuter(1, g.mean, g.mean)
 			c.model, c.squares = forms.Sums{Mass: share * w, First: linalg.Scale(share*w, g.mean), Second: second.Scale(share * w)}, w*w
 		}
-		meanLogV := p.meanLogV(longRun, theta, func(c *part, sums forms.Sums) { c.model = c.model.Add(rest, sums) })
+		meanLogV := p.meanLogV(&rowset.Focus{Set: longRun}, theta, func(c *part, sums forms.Sums) { c.model = c.model.Add(rest, sums) })
 		return constant - p.endSide(theta) + rest*meanLogV + share*mixture.LogMass()
 	}
 }
