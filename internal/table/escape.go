@@ -31,7 +31,7 @@ func appendName(dst []byte, name string) []byte {
 
 // appendText appends text as a cell, in quotes if asked or if it needs them.
 func appendText(dst, text []byte, apostrophe, quote bool) []byte {
-	quote = quote || bytes.ContainsAny(text, ",;|\"\t\r\n") ||
+	quote = quote || bytes.ContainsAny(text, ",;|\"\t\r\n"+string(rune(endOfFileMark))) ||
 		len(text) > 0 && (text[0] == '#' || text[0] == ' ' || text[len(text)-1] == ' ')
 	if quote {
 		dst = append(dst, '"')

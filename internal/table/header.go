@@ -28,6 +28,9 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 	for at >= 0 && !s[at].isText(profiles) {
 		at--
 	}
+	if at > 0 && s[at].width() == 1 && width > 1 && s[at-1].width() == width && s[at-1].isText(profiles) {
+		at-- // a row with nothing but a label, under the names
+	}
 	if at < 0 || !t.fitsAsNames(s[at], width) {
 		first := s[at+1]
 		if len(first.cells) == width && first.isNumberedHeader(s[at+2:]) {

@@ -201,7 +201,7 @@ func (s sample) profiles(width int) []profile {
 
 func (p *profile) add(c sampleCell) {
 	p.kinds[c.kind]++
-	if c.quoted {
+	if c.quoted && c.kind != empty {
 		p.quoted++
 	}
 	if _, ok := truth(c.text); ok {
