@@ -38,6 +38,8 @@ type nameIndex struct {
 	exact, folded map[string]int // −1 for several columns
 }
 
+func newNameIndex() nameIndex { return nameIndex{make(map[string]int), make(map[string]int)} }
+
 func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 func (x nameIndex) add(name string, j int) {
@@ -62,7 +64,7 @@ func (x nameIndex) find(name string) (j int, ok bool) {
 // choose applies the options to r.columns and fills in the fields that follow from them.
 func (r *Reader) choose(named bool) error {
 	o := r.options
-	byName := nameIndex{make(map[string]int), make(map[string]int)}
+	byName := newNameIndex()
 	for j := range r.columns {
 		r.columns[j].use = asCarried
 		byName.add(r.columns[j].name, j)

@@ -15,8 +15,8 @@ func isFormula(text []byte) bool {
 // appendCell appends a carried cell. An apostrophe keeps it from being a formula,
 // unless it is only a signed number.
 func appendCell(dst, text []byte) []byte {
-	if !utf8.Valid(text) {
-		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		text = []byte(validName(string(text)))
 	}
 	return appendText(dst, text, isFormula(text) && kindOf(text) != number, false)
 }

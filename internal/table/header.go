@@ -31,13 +31,16 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 	if at > 0 && s[at].width() == 1 && width > 1 && s[at-1].width() == width && s[at-1].isText(profiles) {
 		at-- // a row with nothing but a label, under the names
 	}
-	if at < 0 || !t.fitsAsNames(s[at], width) {
+	wanted := t.options.Names
+	units := func() bool { return at > 0 && s[at].isUnitsOf(s[at-1], wanted) }
+	if len(s) > 1 && len(s[0].cells) == width && s[0].places(wanted) != nil && (at <= 0 || s[at].places(wanted) == nil && !units()) {
+		at = 0 // the wanted names settle it
+		t.noteNumbered(s[0])
+	} else if at < 0 || !t.fitsAsNames(s[at], width) {
 		first := s[at+1]
 		if len(first.cells) == width && first.isNumberedHeader(s[at+2:]) {
 			at++
-			if first.hasNumber() {
-				t.notef("line %d is read as column names, though it has numbers; if it is data, put a line of names above it", first.line)
-			}
+			t.noteNumbered(first)
 		} else if at < 0 || !s[at].namesAllButIndex(profiles) {
 			if at >= 0 && t.separator == ',' && width == 2 && first.line == s[at].line+1 && !bytes.ContainsRune(s[at].cells[0].text, ' ') &&
 				len(s[at].cells) == 1 && profiles[0].whole() && profiles[1].whole() {
@@ -48,7 +51,7 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 		}
 	}
 	rows = s[at+1:]
-	if at > 0 && s[at].isUnitsOf(s[at-1], slices.Concat(t.options.Names, t.options.Columns)) {
+	if units() {
 		t.notef("line %d is skipped as units", s[at].line)
 		at--
 	}
@@ -67,6 +70,12 @@ func (t *textSource) headerOfMissing(s sample) ([]sampleCell, sample, error) {
 		return s[0].cells[:s[0].width()], s[1:], nil
 	}
 	return nil, nil, t.errorf("found no rows of numbers; cells are separated by commas, semicolons, tabs or spaces, and a line that starts with # is a comment")
+}
+
+func (t *textSource) noteNumbered(names sampleRow) {
+	if names.hasNumber() {
+		t.notef("line %d is read as column names, though it has numbers; if it is data, put a line of names above it", names.line)
+	}
 }
 
 func (t *textSource) noteTitle(title sample) {
@@ -174,14 +183,14 @@ func (r sampleRow) countsUp(below []profile) bool {
 const commonUnits = " - m cm mm km g kg mg t s ms sec min h d yr k c degc deg rad pa hpa kpa bar v mv a ma w kw kwh n j hz l ml ppm usd eur " +
 	"unit units metres meters grams kilograms seconds minutes hours days years degrees kelvin celsius volts percent "
 
-// isUnitsOf reports whether a row of text gives units for the names in the row above,
-// which it does if only that row has one of the wanted names.
+// isUnitsOf reports whether a row of text gives units for the names in the row above.
+// The wanted names decide, if just one of the two rows has them.
 func (r sampleRow) isUnitsOf(above sampleRow, wanted []string) bool {
 	if above.line+1 != r.line || above.hasNumber() || len(above.cells) != len(r.cells) || above.width() < max(min(2, len(r.cells)), r.width()) {
 		return false
 	}
-	if len(wanted) > 0 && r.hasName(wanted[0]) != above.hasName(wanted[0]) {
-		return above.hasName(wanted[0])
+	if places := above.places(wanted); (places == nil) != (r.places(wanted) == nil) {
+		return slices.ContainsFunc(places, func(j int) bool { return r.cells[j].kind == word })
 	}
 	shorter, known := 0, 0
 	for j, c := range r.cells {
@@ -198,8 +207,22 @@ func (r sampleRow) isUnitsOf(above sampleRow, wanted []string) bool {
 	return shorter == len(r.cells) && shorter > 2 || 2*known > len(r.cells) && known > 1
 }
 
-func (r sampleRow) hasName(name string) bool {
-	return slices.ContainsFunc(r.cells, func(c sampleCell) bool { return fold(nameOf(c.cell)) == fold(name) })
+// places returns where a row has each of the wanted names, or nil if it lacks one.
+// A number counts as a name only in quotes.
+func (r sampleRow) places(wanted []string) []int {
+	if wanted == nil {
+		return nil
+	}
+	byName := newNameIndex()
+	for j, c := range r.cells {
+		if c.kind != number || c.quoted {
+			byName.add(nameOf(c.cell), j)
+		}
+	}
+	if places, absent := match(wanted, byName, nil, nil); absent == nil {
+		return places
+	}
+	return nil
 }
 
 // namesInComment returns the names in a comment just above the first row, where

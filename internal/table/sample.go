@@ -94,9 +94,10 @@ func (d *dialect) findSeparator(head []byte, ended bool) {
 	if d.separator = declaredSeparator(head); d.separator != 0 {
 		return
 	}
-	best, bestScore := separators[0], -1
+	best, bestScore, bestWeight := separators[0], -1, 1
 	for _, d.separator = range []byte(separators) {
-		if d.separator != best && bytes.IndexByte(head, d.separator) < 0 {
+		// Spaces are common inside names and labels, so they come in only if no header agrees.
+		if d.separator != best && bytes.IndexByte(head, d.separator) < 0 || d.separator == ' ' && bestWeight > 1 {
 			continue
 		}
 		s := d.sample(head, ended, 100)
@@ -115,7 +116,7 @@ func (d *dialect) findSeparator(head []byte, ended bool) {
 			}
 		}
 		if score*weight > bestScore {
-			best, bestScore = d.separator, score*weight
+			best, bestScore, bestWeight = d.separator, score*weight, weight
 		}
 	}
 	d.separator = best

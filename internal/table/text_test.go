@@ -170,6 +170,7 @@ func TestChoosingColumns(t *testing.T) {
 		{"u,1,2\n", Options{Names: list("p q")}, "[1 2] [] [column1]"},
 		{"a,b\n1,True\n", Options{Columns: list("a b")}, "[1 1] [] []"},
 		{"a,b\n1,True\n2,FALSE\n", Options{}, "[1 1 2 0] [] []"},
+		{"room,mean load\nHall 2,4\nHall 3,7\n", Options{}, "[4 7] [] [room]"},
 		{"a,b\nTrue,false\n", Options{}, "[1 0] [] []"},
 		{"true,guess\n1,2\n", Options{Names: list("guess true")}, "[2 1] [] []"},
 		{"\" A \",b\n1,2\n", Options{Names: list("B a")}, "[2 1] [] []"},
