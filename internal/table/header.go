@@ -33,7 +33,8 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 	}
 	wanted := t.options.Names
 	units := func() bool { return at > 0 && s[at].isUnitsOf(s[at-1], wanted) }
-	if len(s) > 1 && len(s[0].cells) == width && s[0].places(wanted) != nil && (at <= 0 || s[at].places(wanted) == nil && !units()) {
+	top := s[0].places(wanted)
+	if top != nil && len(s) > 1 && len(s[0].cells) == width && (at <= 0 || !slices.Equal(top, s[at].places(wanted)) && !units()) {
 		at = 0 // the wanted names settle it
 		t.noteNumbered(s[0])
 	} else if at < 0 || !t.fitsAsNames(s[at], width) {
@@ -184,12 +185,12 @@ const commonUnits = " - m cm mm km g kg mg t s ms sec min h d yr k c degc deg ra
 	"unit units metres meters grams kilograms seconds minutes hours days years degrees kelvin celsius volts percent "
 
 // isUnitsOf reports whether a row of text gives units for the names in the row above.
-// The wanted names decide, if just one of the two rows has them.
+// The wanted names decide, unless the two rows are alike as to them.
 func (r sampleRow) isUnitsOf(above sampleRow, wanted []string) bool {
 	if above.line+1 != r.line || above.hasNumber() || len(above.cells) != len(r.cells) || above.width() < max(min(2, len(r.cells)), r.width()) {
 		return false
 	}
-	if places := above.places(wanted); (places == nil) != (r.places(wanted) == nil) {
+	if places := above.places(wanted); !slices.Equal(places, r.places(wanted)) {
 		return slices.ContainsFunc(places, func(j int) bool { return r.cells[j].kind == word })
 	}
 	shorter, known := 0, 0
