@@ -37,6 +37,21 @@ func (d *dialect) record(text []byte, atEnd bool) (record []byte, size, lines in
 	return text[:end], size, lines
 }
 
+// lineEnd returns the byte that ends lines, judged by what lies outside quotes.
+func lineEnd(text []byte) byte {
+	var returns, feeds, parts int
+	unpaired := bytes.Count(text, []byte{'"'})%2 == 1
+	for part := range bytes.SplitSeq(text, []byte{'"'}) {
+		if parts++; parts%2 == 1 || unpaired {
+			returns, feeds = returns+bytes.Count(part, []byte{'\r'}), feeds+bytes.Count(part, []byte{'\n'})
+		}
+	}
+	if returns > 2*feeds {
+		return '\r'
+	}
+	return '\n'
+}
+
 // endOfFileMark ends text files from DOS and from some data loggers.
 const endOfFileMark = 0x1a
 

@@ -82,11 +82,7 @@ func (t *textSource) readHead(src io.Reader, head []byte) (_ []byte, ended bool,
 		if err := checkText(head); err != nil {
 			return nil, false, err
 		}
-		t.newline = '\n'
-		if bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) {
-			t.newline = '\r'
-		}
-		lines = 0
+		t.newline, lines = lineEnd(head), 0
 		for line := range bytes.SplitSeq(head, []byte{t.newline}) {
 			if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
 				lines++

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -20,11 +21,13 @@ func summaryLabel(cells []sampleCell) string {
 	return ""
 }
 
+var errSummary = errors.New("so it seems to sum up the others; delete it, or change the label if it is data")
+
 // checkLastRow refuses a table that ends in a summary, unless the label is an ordinary one
 // that the first rows have too.
 func (t *textSource) checkLastRow() error {
 	if label := summaryLabel(t.split(t.last)); label != "" && (t.firstLabelled[label] == 0 || t.firstLabelled[label] == t.lastLine) {
-		return fmt.Errorf("%s: the last row is labelled %q, so it seems to sum up the others; delete it, or change the label if it is data", t.Where(t.lastLine), label)
+		return fmt.Errorf("%s: the last row is labelled %q, %w", t.Where(t.lastLine), label, errSummary)
 	}
 	return nil
 }
