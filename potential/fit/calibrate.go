@@ -18,10 +18,13 @@ type scored struct{ score, weight float64 }
 
 // calibrate records the held-out loss of the chosen candidate and, if its size was chosen
 // and it has a law of its own, the quantiles of its held-out scores.
-func (f *fitter) calibrate(c *candidate) error {
+func (f *fitter) calibrate(c *candidate, theta linalg.Matrix) error {
 	record := f.result.Model.Fit
 	if f.From != nil {
-		if loss := c.loss + f.couplingOffset(c.process); linalg.Finite(loss) {
+		// Which rows were held out moves this loss far more than the model does. The final θ,
+		// which has seen them, shows by how much.
+		seen := c.score(c.mixtures[0].Layout, slices.Repeat([]linalg.Matrix{theta}, len(c.folds)))
+		if loss := record.Loss + c.loss - seen.loss; linalg.Finite(loss) {
 			record.HeldOutLoss = &loss
 		}
 		return nil
@@ -50,7 +53,7 @@ func (c *candidate) scores(i int) (held rowset.Set, scores []float64, err error)
 	fold, m := c.folds[i], c.mixtures[i]
 	raw := divide(c.target.raw, fold.from)
 	if held = raw.held; c.plain {
-		scores = fold.target.held.LogSums(m.Layout, m.Forms())
+		scores = fold.target.held.LogSums(m.Layout, c.thetas[i])
 	} else {
 		model, err := c.newModel(c.process, m.Layout, c.thetas[i], c.meanTilt(c.process))
 		if err != nil {

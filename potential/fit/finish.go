@@ -51,7 +51,7 @@ func (f *fitter) finish(found structure) error {
 		f.result.Noise = f.noise()
 	}
 	if found.heldOut != nil {
-		return f.calibrate(found.heldOut)
+		return f.calibrate(found.heldOut, theta)
 	}
 	return nil
 }
@@ -101,7 +101,7 @@ func (f *fitter) estimate(process ou.Process, m cluster.Mixture, theta linalg.Ma
 
 	switch objective {
 	case Coupling:
-		offset = f.couplingOffset(process)
+		offset = linalg.Dot(meanTilt, linalg.Add(f.target.mean, -1, process.M)) // what centring took off
 	case Likelihood:
 		jacobian, err := f.meanLogJacobian()
 		if err != nil {
@@ -126,11 +126,6 @@ func (f *fitter) meanTilt(process ou.Process) []float64 {
 		linalg.AddTo(offset, 1, f.source.mean)
 	}
 	return gain(process).MulVec(offset)
-}
-
-// couplingOffset returns what centring both sides takes off the coupling objective.
-func (f *fitter) couplingOffset(process ou.Process) float64 {
-	return linalg.Dot(f.meanTilt(process), linalg.Add(f.target.mean, -1, process.M))
 }
 
 // meanLogJacobian returns the mean over the target of Frame.LogJacobians.

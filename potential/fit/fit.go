@@ -55,12 +55,17 @@ func Learn(ctx context.Context, target Table, options Options) (*Result, error) 
 	if err := f.prepare(target); err != nil {
 		return nil, err
 	}
-	found, err := f.search()
-	if err == nil && f.Via != nil {
-		err = f.tune(&found)
+	finish := f.finish
+	if f.Via != nil {
+		through, err := f.newVia()
+		if err != nil {
+			return nil, err
+		}
+		finish = through.finish
 	}
+	found, err := f.search()
 	if err == nil {
-		err = f.finish(found)
+		err = finish(found)
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()

@@ -92,47 +92,47 @@ func (d division) remoteness() []float64 {
 type candidate struct {
 	*jury
 	mixtures []cluster.Mixture
-	thetas   []linalg.Matrix // their potentials, unless the jury is plain
+	thetas   []linalg.Matrix // their potentials
 	losses   [2][]float64    // in the order of jury.weights
 	loss     float64
 }
 
 // judge scores a mixture for each fold, trained on at most the given number of its rows.
 func (j *jury) judge(mixtures []cluster.Mixture, rows int) *candidate {
-	c := &candidate{jury: j, mixtures: mixtures, thetas: make([]linalg.Matrix, len(mixtures))}
-	losses := make([][2][]float64, len(mixtures))
+	thetas := make([]linalg.Matrix, len(mixtures))
 	parallel.For(len(mixtures), func(i int) {
 		m, fold := mixtures[i], j.folds[i]
-		coef := m.Forms()
-		if !j.plain {
-			p := j.newProblem(m, j.process, fold.source.train.AtMost(rows, 0), fold.target.train.AtMost(rows, 0))
-			c.thetas[i] = j.solve(p, m)
-			if coef = c.thetas[i]; !p.set(coef) {
-				return
-			}
-			if j.From != nil {
-				losses[i][1] = tilts(fold.source.held, j.process).LogSums(m.Layout, p.startForms())
-			} else { // the nodes have no sampling error, so their mean goes into v
-				coef = coef.Clone()
-				shift := weightedMean(p.tilts, p.tilts.LogSums(m.Layout, p.startForms()))
-				for k := range coef.Rows {
-					coef.Row(k)[0] -= shift
-				}
-			}
+		if thetas[i] = m.Forms(); !j.plain {
+			thetas[i] = j.solve(j.newProblem(m, j.process, fold.source.train.AtMost(rows, 0), fold.target.train.AtMost(rows, 0)), m)
 		}
-		losses[i][0] = linalg.Scale(-1, fold.target.held.LogSums(m.Layout, coef))
 	})
-	for s, weights := range j.weights {
-		for _, fold := range losses {
-			c.losses[s] = append(c.losses[s], fold[s]...)
-		}
-		if len(c.losses[s]) == len(weights) {
-			c.loss += linalg.Dot(weights, c.losses[s])
-		} else {
-			c.loss = math.Inf(1)
-		}
-	}
+	c := j.score(mixtures[0].Layout, thetas)
+	c.mixtures = mixtures
 	j.report("searching", len(mixtures[0].Clusters), c.loss)
+	return c
+}
+
+// score returns the coupling loss of each fold's θ on the rows that it held out.
+func (j *jury) score(layout forms.Layout, thetas []linalg.Matrix) *candidate {
+	c := &candidate{jury: j, thetas: thetas}
+	for i, fold := range j.folds {
+		ends := linalg.Scale(-1, fold.target.held.LogSums(layout, thetas[i]))
+		if !j.plain {
+			p := problem{layout: layout}
+			if !p.set(thetas[i]) {
+				c.loss = math.Inf(1)
+				return c
+			}
+			starts := j.tiltsOf(fold.source.held, j.process)
+			if logC := starts.LogSums(layout, p.startForms()); j.From != nil {
+				c.losses[1] = append(c.losses[1], logC...)
+			} else { // the nodes have no sampling error, so their mean goes with the rows
+				linalg.AddTo(ends, 1, linalg.Scalar(len(ends), weightedMean(starts, logC)).Data)
+			}
+		}
+		c.losses[0] = append(c.losses[0], ends...)
+	}
+	c.loss = linalg.Dot(j.weights[0], c.losses[0]) + linalg.Dot(j.weights[1], c.losses[1])
 	return c
 }
 

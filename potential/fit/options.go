@@ -66,7 +66,8 @@ type Options struct {
 	From *Table
 
 	// Via is a sample at the time At·T, where 0 < At < 1. The fit then chooses whichever
-	// of Eps and B are not given so that the bridge passes through it. It needs From.
+	// of Eps and B are not given, and M along with B, so that the bridge passes through it.
+	// It needs From.
 	Via *Table
 	At  float64
 

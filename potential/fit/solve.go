@@ -12,22 +12,27 @@ import (
 	"github.com/sbridge/sbridge/ou"
 )
 
-// newProblem returns the coupling of some rows of the source, or of the normal start if
-// there is no source, with some rows of the target.
-func (f *fitter) newProblem(m cluster.Mixture, process ou.Process, source, target rowset.Set) *problem {
+// tiltsOf returns the tilts of some rows of the source, or if there is no source, of nodes
+// that stand for the normal start.
+func (f *fitter) tiltsOf(source rowset.Set, process ou.Process) rowset.Set {
 	switch {
 	case f.forgets(process):
-		source = nodes(quad.Axes(m.Layout.Dim))
+		source = nodes(quad.Axes(process.Dim()))
 	case f.From == nil:
-		source = nodes(quad.Normal(m.Layout.Dim, 4096))
+		source = nodes(quad.Normal(process.Dim(), 4096))
 	}
+	return tilts(source, process)
+}
+
+// newProblem returns the coupling of tiltsOf the source with some rows of the target.
+func (f *fitter) newProblem(m cluster.Mixture, process ou.Process, source, target rowset.Set) *problem {
 	layout := m.Layout
 	p := &problem{
-		layout: layout, target: target, tilts: tilts(source, process), objective: coupling,
+		layout: layout, target: target, tilts: f.tiltsOf(source, process), objective: coupling,
 		prior: cluster.NewPrior(layout, f.scales, target.Mass, len(m.Clusters)),
 	}
 	p.overall = p.newOverall(m)
-	p.prior.Strength *= min(p.overall.stiffness(), 4) // a stiff objective outweighs the prior
+	p.prior.Strength *= min(p.overall.stiffness(), 8) // a stiff objective outweighs the prior
 	return p
 }
 

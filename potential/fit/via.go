@@ -6,71 +6,116 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/sbridge/sbridge/internal/cluster"
+	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/framing"
 	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/opt"
+	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/distance"
 )
 
-// viaRows is how many rows of each table an energy distance is taken on.
-const viaRows = 2000
+const (
+	viaRows       = 2000 // of each table, on which an energy distance is taken
+	viaParameters = 4000 // above which the trials of a full mixture use its diagonal
+)
 
-// tune chooses ε and b, unless given, by Nelder–Mead on the energy distance between the
-// table to pass through and the source carried to its time. Every trial refits the
-// bridge from the same clusters and draws the same noise, so the distance is smooth.
-func (f *fitter) tune(found *structure) error {
+// A via measures how near a bridge passes to the table that it should pass through.
+type via struct {
+	*fitter
+	starts, wanted []float64
+}
+
+func (f *fitter) newVia() (via, error) {
 	survey, err := framing.Take(rowset.New(linalg.View(f.Via.Rows, f.Via.Width), f.Via.Weights))
 	if err != nil {
-		return fmt.Errorf("the table to pass through: %w", err)
+		return via{}, fmt.Errorf("the table to pass through: %w", err)
 	}
-	wanted, starts := f.frame.Encode(resample(survey.Rows)), resample(f.source.raw)
-	source, target := f.source.sample.AtMost(4*viaRows, 0), f.target.sample.AtMost(4*viaRows, 0)
-	layout, moved := found.clusters.Layout, make([]float64, len(starts))
+	if survey.Rows.Count() < 2 {
+		return via{}, errors.New("the table to pass through needs at least two rows")
+	}
+	return via{f, resample(f.source.raw), f.frame.Encode(resample(survey.Rows))}, nil
+}
 
-	// The free parameters are log(ε/0.1) and bT. The pinned process is the same for b and −b.
-	var setters []func(float64)
-	if f.Eps == 0 && f.Sigma.N == 0 {
-		setters = append(setters, func(x float64) { f.Eps = 0.1 * math.Exp(x) })
+// distance returns the energy distance. Its noise is the same for every model, so it is smooth in them.
+func (v via) distance(model *potential.Model) float64 {
+	moved := make([]float64, len(v.starts))
+	if model.TransportAt(moved, v.starts, v.At, v.stream) != nil {
+		return math.Inf(1)
 	}
-	if f.B == nil {
-		horizon := cmp.Or(f.T, 1)
-		setters = append(setters, func(x float64) { f.B = new(math.Abs(x) / horizon) })
+	return distance.Energy(v.frame.Encode(moved), v.wanted, v.frame.Dim())
+}
+
+// knobs returns a setter for each parameter of the process that is not given, such that
+// zeros give the defaults. The pinned process is the same for b and −b. The level that b
+// pulls towards slides along the line between the two means, so that the bridge can
+// linger near either, and so that it does not matter which table is the source.
+func (v via) knobs() (setters []func(float64)) {
+	if v.Eps == 0 && v.Sigma.N == 0 {
+		setters = append(setters, func(x float64) { v.Eps = 0.1 * math.Exp(x) })
 	}
+	if horizon := cmp.Or(v.T, 1); v.B == nil {
+		setters = append(setters, func(x float64) { v.B = new(math.Abs(x) / horizon) })
+		if v.M == nil {
+			setters = append(setters, func(x float64) {
+				v.M = linalg.Add(v.source.mean, 0.5+x, linalg.Add(v.target.mean, -1, v.source.mean))
+			})
+		}
+	}
+	return setters
+}
+
+// tune sets the knobs by Nelder–Mead. Every trial refits the bridge from the same clusters.
+func (v via) tune(clusters cluster.Mixture) error {
+	source, target := v.source.sample.AtMost(2*viaRows, 0), v.target.sample.AtMost(2*viaRows, 0)
+	if clusters.Layout.Kind == forms.Full && len(clusters.Clusters)*clusters.Layout.Size() > viaParameters {
+		clusters = clusters.Diagonal().Refine(v.ctx, target)
+	}
+	setters := v.knobs()
 	trial := func(_, x []float64) float64 {
 		for i, set := range setters {
 			if set(x[i]); math.Abs(x[i]) > 8 {
 				return math.Inf(1)
 			}
 		}
-		process, err := f.processFor(found.clusters)
+		process, err := v.processFor(clusters)
 		if err != nil {
 			return math.Inf(1)
 		}
-		found.theta = f.solve(f.newProblem(found.clusters, process, source, target), found.clusters)
-		model, err := f.newModel(process, layout, found.theta, f.meanTilt(process))
-		if err != nil || model.TransportAt(moved, starts, f.At, f.stream) != nil {
+		model, err := v.newModel(process, clusters.Layout, v.solve(v.newProblem(clusters, process, source, target), clusters), v.meanTilt(process))
+		if err != nil {
 			return math.Inf(1)
 		}
-		return distance.Energy(f.frame.Encode(moved), wanted, layout.Dim)
+		return v.distance(model)
 	}
-
 	origin := make([]float64, len(setters))
-	first := trial(nil, origin)
-	result, err := opt.NelderMead(f.ctx, opt.Problem{Func: trial}, origin, opt.Settings{
-		Tolerance: 0.005*math.Abs(first) + 1e-5, MaxIterations: 40,
-		Progress: func(_ int, value float64) { f.report("tuning", len(found.clusters.Clusters), value) },
+	result, err := opt.NelderMead(v.ctx, opt.Problem{Func: trial}, origin, opt.Settings{
+		Tolerance: 0.003*math.Abs(trial(nil, origin)) + 1e-4, MaxIterations: 100,
+		Progress: func(_ int, value float64) { v.report("tuning", len(clusters.Clusters), value) },
 	})
 	if err != nil {
 		return err
 	}
-	if f.result.ViaDistance = trial(nil, result.X); !linalg.Finite(f.result.ViaDistance) {
-		return errors.New("the distance to the table to pass through is not finite; each table needs at least two rows")
+	for i, set := range setters {
+		set(result.X[i])
 	}
 	if result.Stop != opt.Converged {
-		f.note("The choice of the process stopped before it converged (%s).", result.Stop)
+		v.note("The choice of the process stopped before it converged (%s).", result.Stop)
 	}
-	found.heldOut = nil // its loss was for another process
+	return nil
+}
+
+// finish tunes the process, and finishes the fit with it.
+func (v via) finish(found structure) error {
+	if err := v.tune(found.clusters); err != nil {
+		return err
+	}
+	// The search's potential and held-out loss were for another process.
+	if err := v.fitter.finish(structure{clusters: found.clusters}); err != nil {
+		return err
+	}
+	v.result.ViaDistance = v.distance(v.result.Model)
 	return nil
 }
 
