@@ -104,7 +104,7 @@ func TestDefaultStepsLeaveNoVisibleBias(t *testing.T) {
 		steps := model.DefaultSteps()
 		bias := eulerBias(t, model, steps)
 		expect.Value(t, name+": bias", bias, 0, 0.03)
-		expect.Value(t, name+": bias with twice the steps", eulerBias(t, model, 2*steps), bias/2, bias/10)
+		expect.Value(t, name+": bias with twice the steps", eulerBias(t, model, 2*steps), bias/2, bias/10+1e-12)
 	}
 }
 

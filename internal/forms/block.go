@@ -15,6 +15,7 @@ type Block struct {
 
 	layout   Layout
 	features linalg.Matrix // 1, the points, and room for one panel of products
+	bands    bands         // if the forms are few enough
 	spare    []float64
 	weighed  linalg.Matrix // room for all the features again, if they are far fewer than the forms
 	held     bool          // whether features holds all of them
@@ -48,6 +49,9 @@ func (l Layout) Block(k, width int, arena *block.Arena) (b Block) {
 	b.Top, b.Sum, b.spare = arena.Floats(width), arena.Floats(width), arena.Floats(width)
 	if b.features.Rows == l.Size() && 2*l.Size() <= k && width >= 16 {
 		b.weighed = arena.Matrix(l.Size(), width)
+	}
+	if l.banded(k) {
+		b.bands = newBands(l.Dim, width, arena)
 	}
 	b.layout, b.Points = l, b.features.RowRange(1, 1+l.Dim)
 	return b
@@ -108,6 +112,10 @@ func (b *Block) span(p panel, m linalg.Matrix) (features, columns linalg.Matrix)
 
 // Eval sets Terms to the values of the forms whose coefficients are the rows of coef.
 func (b *Block) Eval(coef linalg.Matrix) {
+	if b.bands.rows.Rows > 0 {
+		b.evalBanded(coef)
+		return
+	}
 	if b.held = b.features.Rows == b.layout.Size(); b.held { // one panel, so no need to cut views
 		b.multiply(panel{0, b.layout.Dim, 1 + b.layout.Dim, b.features.Rows})
 		kernel.Mul(b.Terms, coef, b.features, kernel.Set)
@@ -175,6 +183,10 @@ func (b *Block) divide(dst, m linalg.Matrix, weights []float64) {
 
 // AddSums adds to row k of dst the features of the points, each times its entry in row k of Terms.
 func (b *Block) AddSums(dst linalg.Matrix) {
+	if b.bands.rows.Rows > 0 {
+		b.addSumsBanded(dst)
+		return
+	}
 	for p := (panel{}); b.next(&p); {
 		if !b.held {
 			b.multiply(p)

@@ -15,7 +15,7 @@ type schedule struct{ width, slab, slabs int }
 
 // schedule plans a pass for k forms. A slab must repay waking a processor and adding up its own sums.
 func (s *Set) schedule(layout forms.Layout, k int) schedule {
-	const leastWork, mostSlabs, mostSums = 1 << 21, 32, 1 << 20
+	const leastWork, mostSlabs, mostSums = 1 << 21, 32, 1 << 19
 	width, size := min(layout.Width(k), maxWidth), float64(layout.Size())
 	if k > 1024 {
 		width = 32
