@@ -49,6 +49,7 @@ func kindOf(text []byte) kind {
 
 // split returns the cells of a record, stopping just past the limit on columns.
 func (d *dialect) split(record []byte) (cells []sampleCell) {
+	cells = make([]sampleCell, 0, min(bytes.Count(record, []byte{d.separator}), MaxColumns)+1)
 	for more := true; more && len(cells) <= MaxColumns; {
 		var c cell
 		c, record, more, _ = d.cut(record) // a bad quote is reported if the record is a row
@@ -92,6 +93,10 @@ const separators = ",\t;| "
 // findSeparator sets the separator under which most of the text reads as numbers.
 func (d *dialect) findSeparator(head []byte, ended bool) {
 	if d.separator = declaredSeparator(head); d.separator != 0 {
+		return
+	}
+	if !bytes.ContainsAny(head, separators[1:]) {
+		d.separator = separators[0]
 		return
 	}
 	best, bestScore, bestWeight := separators[0], -1, 1
@@ -205,10 +210,12 @@ func (p *profile) add(c sampleCell) {
 	if c.quoted && c.kind != empty {
 		p.quoted++
 	}
-	if _, ok := truth(c.text); ok {
-		p.truths++
+	if c.kind == word {
+		if _, ok := truth(c.text); ok {
+			p.truths++
+		}
 	}
-	if c.kind != number || bytes.ContainsAny(c.text, ".,") {
+	if c.kind != number || bytes.IndexByte(c.text, '.') >= 0 || bytes.IndexByte(c.text, ',') >= 0 {
 		return
 	}
 	if n, err := strconv.ParseInt(string(c.text), 10, 64); err == nil && n > math.MinInt64 {
