@@ -131,11 +131,11 @@ func (r *fitReport) text() string {
 	if !r.Converged {
 		outcome = "NOT converged: " + r.Stop
 	}
-	if r.Converged && r.Iterations == 0 {
-		l.add("stopped", "converged, at the minimum that the search had reached")
-	} else {
-		l.add("stopped", "after %s, %s", counted(r.Iterations, "iteration"), outcome)
+	when := "after " + counted(r.Iterations, "iteration")
+	if r.Iterations == 0 {
+		when = "where the search had ended"
 	}
+	l.add("stopped", "%s, %s", when, outcome)
 	if r.Noise != nil {
 		l.add("noise of a draw", "%s (standard deviation in each column)", someOf("%.3g", r.Noise))
 	}
