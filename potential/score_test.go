@@ -82,6 +82,7 @@ func pair(gap, logOdds, variance float64) potential.Mixture {
 }
 
 func TestScoreErrorIsHonest(t *testing.T) {
+	expect.Long(t)
 	for name, c := range map[string]struct {
 		process ou.Process
 		line    potential.Mixture

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/sbridge/sbridge/internal/expect"
 )
 
 // fenced returns the code of a page's blocks in one language.
@@ -36,6 +38,7 @@ func run(t *testing.T, program string, arguments ...string) {
 }
 
 func TestCommandsOfTheManualSucceed(t *testing.T) {
+	expect.Long(t)
 	script := fenced(t, "../../README.md", "sh") + fenced(t, "../guides.md", "sh")
 	sbridge := filepath.Join(t.TempDir(), "sbridge.exe")
 	run(t, "go", "build", "-buildvcs=false", "-o", sbridge, "../../cmd/sbridge")

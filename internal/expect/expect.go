@@ -63,3 +63,11 @@ func Panic(t testing.TB, what string, f func()) {
 	}()
 	f()
 }
+
+// Long skips a test under -short, which is how the tests run on emulated processors.
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+}

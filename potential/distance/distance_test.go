@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sbridge/sbridge/internal/expect"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/rng"
 )
@@ -107,6 +108,7 @@ func TestFloorsAreMomentsOverEveryDeal(t *testing.T) {
 }
 
 func TestFloorsPredictFreshSamples(t *testing.T) {
+	expect.Long(t)
 	const runs = 200
 	var sliced, energy, mmd float64
 	for seed := range uint64(runs) {

@@ -117,6 +117,7 @@ func TestCopiesOfATableDoNotInviteOverfitting(t *testing.T) {
 }
 
 func TestALargeTableIsSearchedOnASampleAndFittedWhole(t *testing.T) {
+	expect.Long(t)
 	table := blobs(300_000, 1, []float64{0}, []float64{4})
 	table.Rows[7] = 1e9
 	result := learn(t, table, fit.Options{})
@@ -127,6 +128,7 @@ func TestALargeTableIsSearchedOnASampleAndFittedWhole(t *testing.T) {
 }
 
 func TestTailProbabilitiesAreCalibrated(t *testing.T) {
+	expect.Long(t)
 	for name, c := range map[string]struct {
 		n, d    int
 		options fit.Options

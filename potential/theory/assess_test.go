@@ -51,6 +51,7 @@ func assessFit(t *testing.T, table fit.Table, options fit.Options) *Assessment {
 }
 
 func TestConditions(t *testing.T) {
+	expect.Long(t)
 	for name, c := range map[string]struct {
 		table   fit.Table
 		options fit.Options

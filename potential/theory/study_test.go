@@ -71,6 +71,7 @@ func TestApproximateMinimiserNearsTheExactOne(t *testing.T) {
 }
 
 func TestPredictedGainIsMeasured(t *testing.T) {
+	expect.Long(t)
 	for name, c := range map[string]struct {
 		law  law
 		n, d int
