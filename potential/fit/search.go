@@ -113,7 +113,7 @@ func (f *fitter) withoutChoice(layout forms.Layout) (m cluster.Mixture) {
 			m = f.origin(layout, func(all rowset.Set) rowset.Set { return all.AtMost(n, f.phase(1)) })
 		}
 		// Two levels have settled the structure, or one costly one, and the optimiser is about to go over all rows.
-		if settled := i > 1 || i == 1 && len(m.Clusters)*layout.Size() > 4*costly/n; settled && n == f.target.all.Len() {
+		if settled := i > 1 || i == 1 && len(m.Clusters)*layout.Size() > costly/2/n; settled && n == f.target.all.Len() {
 			return m.Step(rows)
 		}
 		m = f.sized(m, rows, f.stream.Fork(uint64(n)))
