@@ -9,7 +9,7 @@ import (
 )
 
 // A Focus makes many sweeps of one set, with forms that change little between them. Where
-// forms are many, few of them matter to any one row. So at its second sweep it groups the
+// forms are many, few of them matter to any one row. So at its third sweep it groups the
 // rows by their leading form, and from then on leaves out of a group the forms that had
 // no share of it. Its LogSum is then a lower bound, and all but exact.
 type Focus struct {
@@ -33,7 +33,7 @@ func (f *Focus) Sweep(layout forms.Layout, coef linalg.Matrix) Sweep {
 	if f.sweeps++; len(f.groups) != k {
 		f.groups = nil
 	}
-	fresh := f.sweeps == 2 && k >= leastForms && n >= leastGroup*k && n <= mostRows && f.Count() == n
+	fresh := f.sweeps == 3 && k >= leastForms && n >= leastGroup*k && n <= mostRows && f.Count() == n
 	if fresh {
 		f.groups = f.regroup(layout, coef)
 	}
