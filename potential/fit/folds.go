@@ -16,7 +16,7 @@ import (
 
 const (
 	heldShare    = 0.2  // of the rows, in each fold
-	wantedHeld   = 1500 // rows held out over all folds, if the table has so many
+	wantedHeld   = 1000 // rows held out over all folds, if the table has so many
 	leastForFold = 10   // different rows, below which nothing is held out
 )
 
