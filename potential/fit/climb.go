@@ -83,8 +83,10 @@ func (c *climb) level(last bool) {
 	case !last || misses == patience:
 	case len(c.folds) > 1:
 		c.ascend(mixtures, c.halve, patience+1, 1)
-	case !c.plain || float64(size(mixtures)*c.layout.Size()) > 0.05*float64(c.rows): // else the price is right
+	case !c.plain || float64(size(mixtures)*c.layout.Size()) > 0.05*float64(c.rows):
 		c.ascend(mixtures, c.halve, 1, 1)
+	case size(mixtures)*c.layout.Size() < costly/c.rows:
+		c.ascend(mixtures, c.probe, 1, -1)
 	}
 }
 
@@ -161,4 +163,10 @@ func (c *climb) halve(m cluster.Mixture, rows rowset.Set, stream rng.Stream) clu
 		m = m.Halve(rows, c.room(m, rows, k/3), stream)
 	}
 	return m.Refine(c.ctx, rows)
+}
+
+// probe is the move that halves the heaviest components and keeps what then pays. It finds
+// close modes that show only once the neighbours have made room.
+func (c *climb) probe(m cluster.Mixture, rows rowset.Set, stream rng.Stream) cluster.Mixture {
+	return m.Halve(rows, c.room(m, rows, len(m.Clusters)/4), stream).Refine(c.ctx, rows).Prune(c.ctx, rows)
 }
