@@ -1,9 +1,10 @@
 """Times the sbridge command beside scikit-learn, PyTorch and pandas, for docs/performance.md.
 
-    python docs/peers.py PATH_TO_SBRIDGE [mixture] [bridge] [csv]
+    python docs/peers.py PATH_TO_SBRIDGE [mixture] [bridge] [small] [csv]
 
 sbridge is timed as a whole process that reads its files. The peers are timed on arrays
-that are already in memory. Each figure is the best of three runs.
+that are already in memory. A line gives the job, the two times in seconds, each the
+best of three runs, and their ratio.
 """
 
 import json
@@ -21,6 +22,7 @@ import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import NDArray
+from sklearn import datasets
 from sklearn.mixture import GaussianMixture
 
 Rows = NDArray[np.float64]
@@ -158,6 +160,21 @@ def bridge() -> None:
             print(f"  nats a row gained on new rows: {peer.double().loss(*new) - ours.loss(*new):.3f}")
 
 
+def small() -> None:
+    """The default fit, against the best of 24 mixtures picked by their score on the test rows."""
+    for name in "iris", "wine", "diabetes", "breast_cancer":
+        table, gains = getattr(datasets, f"load_{name}")().data, []
+        for _ in range(5):
+            train, test = np.split(RANDOM.permutation((table - table.mean(0)) / table.std(0)), [len(table) * 2 // 3])
+            np.save(HERE / "train.npy", train)
+            np.save(HERE / "test.npy", test)
+            sbridge("fit train.npy -o model.json")
+            sbridge("score model.json test.npy -o scores.npy")
+            peers = (GaussianMixture(k, covariance_type=cov, random_state=0) for k in (1, 2, 3, 4, 6, 8, 12, 16) for cov in ("diag", "tied", "full"))
+            gains.append(np.load(HERE / "scores.npy")[:, 0].mean() - max(peer.fit(train).score(test) for peer in peers))
+        print(f"  {name}, {table.shape[0]} by {table.shape[1]}: median nats a row gained: {np.median(gains):.2f}")
+
+
 def csv() -> None:
     """sbridge also draws the rows that it writes, and scores those that it reads."""
     np.save(HERE / "rows.npy", RANDOM.normal(size=(1000, 10)))
@@ -169,7 +186,7 @@ def csv() -> None:
 
 
 if __name__ == "__main__":
-    for section in mixture, bridge, csv:
+    for section in mixture, bridge, small, csv:
         if section.__name__ in sys.argv[2:] or len(sys.argv) == 2:
-            print(f"{section.__name__}\n| Job | sbridge (s) | Peer (s) | Ratio |")
+            print(section.__name__)
             section()
