@@ -44,8 +44,12 @@ func Single(rows rowset.Set, layout forms.Layout, scales Scales) Mixture {
 // Of returns the mixture with a cluster for each group of rows that is not empty.
 func Of(groups []rowset.Set, layout forms.Layout, scales Scales) Mixture {
 	var sums []forms.Sums
+	heaviest := 0.0
 	for _, rows := range groups {
-		if rows.Mass > negligible {
+		heaviest = max(heaviest, rows.Mass)
+	}
+	for _, rows := range groups {
+		if rows.Mass > negligible*min(1, heaviest) {
 			sums = append(sums, rows.Moments(layout.Kind))
 		}
 	}
@@ -73,15 +77,19 @@ func ofSums(sums []forms.Sums, layout forms.Layout, scales Scales) Mixture {
 	return m.withSums(sums)
 }
 
-// negligible is the mass, in rows, below which a cluster is dropped.
+// negligible is the mass, in rows, below which a cluster is dropped. Where uneven weights leave
+// no cluster a whole row, it is a share of the heaviest, so that a mixture is never empty.
 const negligible = 1e-3
 
 // withSums returns the mixture whose clusters are estimated from the sums: the M step.
 func (m Mixture) withSums(sums []forms.Sums) Mixture {
-	before := m.Clusters
+	before, heaviest := m.Clusters, 0.0
+	for _, s := range sums {
+		heaviest = max(heaviest, s.Mass)
+	}
 	m.Clusters = make([]Cluster, len(sums))
 	m.Layout.Each(len(sums), func(k int) {
-		if sums[k].Mass > negligible {
+		if sums[k].Mass > negligible*min(1, heaviest) {
 			m.Clusters[k] = m.prior.estimate(sums[k])
 			if len(before) == len(sums) {
 				m.Clusters[k].tried = before[k].tried
