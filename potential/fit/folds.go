@@ -66,7 +66,8 @@ func (f *fitter) newJury(process ou.Process) *jury {
 	for s, weights := range j.weights {
 		// A stray row or two would decide every comparison, by how badly each model misses them.
 		for i := 0; i < 2 && len(weights) > 20; i++ {
-			if at := slices.Index(remoteness[s], slices.Max(remoteness[s])); remoteness[s][at] > 100+10*float64(f.frame.Dim()) {
+			at := slices.Index(remoteness[s], slices.MaxFunc(remoteness[s], cmp.Compare)) // which passes over NaN
+			if at >= 0 && remoteness[s][at] > 100+10*float64(f.frame.Dim()) {
 				weights[at], remoteness[s][at] = 0, 0
 			}
 		}
