@@ -11,8 +11,8 @@ import (
 	"github.com/sbridge/sbridge/linalg"
 )
 
-// Limit is the largest entry that a table may hold. Its square is still far from overflow.
-const Limit = 1e150
+// limit is the largest entry that a table may hold. Its square is still far from overflow.
+const limit = 1e150
 
 // A Survey is a table without its wild rows, and the range of each of its columns.
 type Survey struct {
@@ -22,18 +22,20 @@ type Survey struct {
 
 // Take checks the entries of a whole table, and sets aside its wild rows: those further
 // from a column's median than 100 times the 99th percentile of that distance. One such
-// row would ruin the column's standard deviation. They become Rows.Omit.
+// row would ruin the column's standard deviation. They become Rows.Omit, unless they
+// have over a quarter of the weight, which makes them part of the law.
 func Take(rows rowset.Set) (Survey, error) {
 	s := measure(rows)
-	if !(slices.Min(s.low) >= -Limit && slices.Max(s.high) <= Limit) {
+	if !(slices.Min(s.low) >= -limit && slices.Max(s.high) <= limit) {
 		for i := range rows.Len() {
 			row := rows.Table.Row(i)
-			if j := slices.IndexFunc(row, func(v float64) bool { return !(math.Abs(v) <= Limit) }); j >= 0 && rows.Weight(i) > 0 {
-				return s, fmt.Errorf("row %d, column %d: %g is not a number within ±%g", i+1, j+1, row[j], Limit)
+			if j := slices.IndexFunc(row, func(v float64) bool { return !(math.Abs(v) <= limit) }); j >= 0 && rows.Weight(i) > 0 {
+				return s, fmt.Errorf("row %d, column %d: %g is not a number within ±%g", i+1, j+1, row[j], limit)
 			}
 		}
 	}
-	if rows.Omit = s.wild(); len(rows.Omit) > 0 {
+	if wild := s.wild(); len(wild) > 0 && rows.Pick(slices.Clone(wild), nil).Mass <= rows.Mass/4 {
+		rows.Omit = wild
 		s = measure(rows.Normalised())
 	}
 	return s, nil
