@@ -84,8 +84,8 @@ func Choose(tables []Survey, o Options) (Choice, error) {
 			c.Scale[j] = 1
 		case o.Uniform && common > 0:
 			c.Scale[j] = common
-		case v == 0: // so that doubling a small constant counts as breaking it
-			c.Scale[j] = cmp.Or(min(1, math.Abs(c.Center[j])), 1)
+		case v == 0: // the step between the tables, or else such that doubling a small constant breaks it
+			c.Scale[j] = cmp.Or(math.Abs(c.Means[0][j]-c.Center[j]), min(1, math.Abs(c.Center[j])), 1)
 		}
 	}
 
