@@ -26,7 +26,11 @@ type Set struct {
 
 // New returns the set of all rows of a table. Rows of weight zero are never read.
 func New(table linalg.Matrix, weights []float64) Set {
-	return Set{Table: table, Weights: weights}.Normalised()
+	s := Set{Table: table, Weights: weights}.Normalised()
+	if s.Unit < 1e-6 || s.Unit > 1e6 { // a pass applies Unit last, and its sums could leave the range before that
+		s.Weights, s.Unit = linalg.Scale(s.Unit, weights), 1
+	}
+	return s
 }
 
 // Len returns the number of places in the set, omitted and weightless rows included.
