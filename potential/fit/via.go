@@ -97,6 +97,9 @@ func (v via) tune(clusters cluster.Mixture) error {
 	if err != nil {
 		return err
 	}
+	if !linalg.Finite(result.Value) {
+		return errors.New("no bridge comes within a finite distance of the table to pass through; check that it is on the scale of the other two")
+	}
 	for i, set := range setters {
 		set(result.X[i])
 	}
