@@ -101,6 +101,9 @@ func (f *fitter) estimate(process ou.Process, m cluster.Mixture, theta linalg.Ma
 
 	switch objective {
 	case Coupling:
+		if result.Stop == opt.Converged && p.overshoots(f.scales.Variances) {
+			result.Stop = opt.Stalled
+		}
 		offset = linalg.Dot(meanTilt, linalg.Add(f.target.mean, -1, process.M)) // what centring took off
 	case Likelihood:
 		jacobian, err := f.meanLogJacobian()

@@ -60,7 +60,7 @@ func gaussians(layout forms.Layout, k int, form func(k int) forms.Quadratic) ([]
 		var err error
 		if g.factor, err = g.precision.Cholesky(); err == nil {
 			g.covariance = g.factor.Inverse()
-			g.mean = g.covariance.MulVec(q.Linear)
+			g.mean = g.factor.Solve(q.Linear) // the inverse would cost a thin, oblique component all digits of its mass
 			g.logMass = q.Const + linalg.Dot(q.Linear, g.mean)/2 - forms.LogPeak(layout.Dim, -g.factor.LogDet())
 			all[k] = g
 		}
@@ -162,4 +162,19 @@ func (p *problem) startSide(tilts rowset.Set, coef linalg.Matrix) float64 {
 // coupling is the objective mean log c(u) − mean log v(y).
 func coupling(p *problem, theta linalg.Matrix) float64 {
 	return p.startSide(p.tilts, p.startForms()) - p.endSide(theta)
+}
+
+// overshoots reports whether the end points of the last θ spread over five times as far as the
+// target in some coordinate. A stiff coupling can be all but flat there, far from its minimum.
+func (p *problem) overshoots(variances []float64) bool {
+	for j, v := range variances {
+		second := 0.0
+		for _, c := range p.parts {
+			second += c.model.Second.At(j, j)
+		}
+		if second > 25*v {
+			return true
+		}
+	}
+	return false
 }
