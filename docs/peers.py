@@ -46,6 +46,7 @@ def sbridge(line: str) -> None:
 
 
 def race(job: str, line: str, peer: float) -> None:
+    time.sleep(1)  # the peer's threads spin for a while after their work
     ours = best(partial(sbridge, line))
     print(f"| {job} | {ours:.3f} | {peer:.3f} | {peer / ours:.1f} |", flush=True)
 

@@ -72,7 +72,7 @@ func (v via) tune(clusters cluster.Mixture) error {
 	if clusters.Layout.Kind == forms.Full && len(clusters.Clusters)*clusters.Layout.Size() > viaParameters {
 		clusters = clusters.Diagonal().Refine(v.ctx, target)
 	}
-	setters := v.knobs()
+	slides, setters := v.B == nil && v.M == nil, v.knobs()
 	trial := func(_, x []float64) float64 {
 		for i, set := range setters {
 			if set(x[i]); math.Abs(x[i]) > 8 {
@@ -89,9 +89,19 @@ func (v via) tune(clusters cluster.Mixture) error {
 		}
 		return v.distance(model)
 	}
-	origin := make([]float64, len(setters))
-	result, err := opt.NelderMead(v.ctx, opt.Problem{Func: trial}, origin, opt.Settings{
-		Tolerance: 0.003*math.Abs(trial(nil, origin)) + 1e-4, MaxIterations: 100,
+	start := make([]float64, len(setters))
+	plain := trial(nil, start)
+	if n, lowest := len(start), plain; slides {
+		// At b = 0 the level does nothing, and at the middle level b does little. So look to either side first.
+		for _, side := range []float64{-1, 1} {
+			x := append(make([]float64, n-2), 1, side)
+			if value := trial(nil, x); value < lowest {
+				start, lowest = x, value
+			}
+		}
+	}
+	result, err := opt.NelderMead(v.ctx, opt.Problem{Func: trial}, start, opt.Settings{
+		Tolerance: 0.003*math.Abs(plain) + 1e-4, MaxIterations: 100,
 		Progress: func(_ int, value float64) { v.report("tuning", len(clusters.Clusters), value) },
 	})
 	if err != nil {
