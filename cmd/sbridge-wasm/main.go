@@ -18,9 +18,9 @@ import (
 
 func main() {
 	debug.SetMemoryLimit(3 << 30) // collect harder near the 4 GiB that a module can address
-	session := api.NewSession(host{})
+	engine := api.NewEngine(host{})
 	js.Global().Call("sbridgeStarted", js.FuncOf(func(_ js.Value, args []js.Value) any {
-		return session.Call(args[0].String(), args[1].String())
+		return engine.Call(args[0].String(), args[1].String())
 	}))
 	select {}
 }

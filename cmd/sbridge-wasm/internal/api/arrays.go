@@ -40,18 +40,18 @@ func allocate(rows, width int64) ([]float64, error) {
 	return make([]float64, rows*width), nil
 }
 
-func (s *Session) readFloats(name string, array *floats) ([]float64, error) {
+func (e *Engine) readFloats(name string, array *floats) ([]float64, error) {
 	if array == nil || array.Slot == 0 {
 		return nil, fmt.Errorf("%s must be a Float64Array", name)
 	}
 	values, err := allocate(array.Length, 1)
 	if err == nil {
-		s.host.ReadFloats(values, array.Slot)
+		e.host.ReadFloats(values, array.Slot)
 	}
 	return values, err
 }
 
-func (s *Session) readFile(array octets) (*bytes.Reader, error) {
+func (e *Engine) readFile(array octets) (*bytes.Reader, error) {
 	if array.Slot == 0 {
 		return nil, errors.New("the file must be a string or a Uint8Array")
 	}
@@ -59,7 +59,7 @@ func (s *Session) readFile(array octets) (*bytes.Reader, error) {
 		return nil, fmt.Errorf("the file has %d bytes, and the limit is %d", array.Length, 8*MaxValues)
 	}
 	data := make([]byte, array.Length)
-	s.host.ReadBytes(data, array.Slot)
+	e.host.ReadBytes(data, array.Slot)
 	return bytes.NewReader(data), nil
 }
 
@@ -68,9 +68,9 @@ type written struct {
 	Slot int `json:"$slot"`
 }
 
-func (s *Session) array(values []float64) written { return written{s.host.WriteFloats(values)} }
+func (e *Engine) array(values []float64) written { return written{e.host.WriteFloats(values)} }
 
-func (s *Session) text(data []byte) written { return written{s.host.WriteText(data)} }
+func (e *Engine) text(data []byte) written { return written{e.host.WriteText(data)} }
 
 // A tableArgument is a Table of sbridge.d.ts.
 type tableArgument struct {
@@ -82,7 +82,7 @@ type tableArgument struct {
 }
 
 // table reads a table, whose width and names must not contradict those given, if any are.
-func (s *Session) table(name string, a *tableArgument, width int, columns []string) (t *fit.Table, err error) {
+func (e *Engine) table(name string, a *tableArgument, width int, columns []string) (t *fit.Table, err error) {
 	if a == nil || width == 0 && (a.Width == nil || *a.Width == 0 || *a.Width > fit.MaxColumns) {
 		return nil, fmt.Errorf("%s must be a table, {rows: Float64Array, width: number}, of width 1 to %d", name, fit.MaxColumns)
 	}
@@ -95,14 +95,14 @@ func (s *Session) table(name string, a *tableArgument, width int, columns []stri
 	case t.Columns != nil && columns != nil && !slices.Equal(t.Columns, columns):
 		return nil, fmt.Errorf("%s: the columns are %.40q where %.40q are wanted; readTable's option like puts them in order", name, t.Columns, columns)
 	}
-	if t.Rows, err = s.readFloats("rows", a.Rows); err != nil {
+	if t.Rows, err = e.readFloats("rows", a.Rows); err != nil {
 		return nil, err
 	}
 	if len(t.Rows)%t.Width != 0 {
 		return nil, fmt.Errorf("%s: %d numbers do not make whole rows of %d", name, len(t.Rows), t.Width)
 	}
 	if a.Weights != nil {
-		t.Weights, err = s.readFloats("weights", a.Weights)
+		t.Weights, err = e.readFloats("weights", a.Weights)
 	}
 	return t, err
 }

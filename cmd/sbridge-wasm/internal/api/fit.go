@@ -30,7 +30,7 @@ type fitOptions struct {
 	Seed       *uint64        `json:"seed"`
 }
 
-func (s *Session) fit(a struct {
+func (e *Engine) fit(a struct {
 	Target  *tableArgument `json:"target"`
 	Options fitOptions     `json:"options"`
 }) (any, error) {
@@ -41,7 +41,7 @@ func (s *Session) fit(a struct {
 	var width int
 	var columns []string
 	if a.Options.Init != 0 {
-		if options.Init, err = s.model(a.Options.Init); err != nil {
+		if options.Init, err = e.model(a.Options.Init); err != nil {
 			return nil, err
 		}
 		width, columns = options.Init.Width(), options.Init.Columns
@@ -51,7 +51,7 @@ func (s *Session) fit(a struct {
 		if given == nil && i > 0 {
 			continue
 		}
-		if tables[i], err = s.table([...]string{"target", "from", "via"}[i], given, width, columns); err != nil {
+		if tables[i], err = e.table([...]string{"target", "from", "via"}[i], given, width, columns); err != nil {
 			return nil, err
 		}
 		if width = tables[i].Width; columns == nil {
@@ -63,7 +63,7 @@ func (s *Session) fit(a struct {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	options.Progress = func(p fit.Progress) {
-		if ctx.Err() == nil && !s.host.Progress(p) {
+		if ctx.Err() == nil && !e.host.Progress(p) {
 			cancel()
 		}
 	}
@@ -71,14 +71,14 @@ func (s *Session) fit(a struct {
 	if err != nil {
 		return nil, err
 	}
-	kept, err := s.keep(result.Model)
+	kept, err := e.keep(result.Model)
 	if err == nil {
 		kept["report"] = report(result)
 	}
 	return kept, err
 }
 
-// settings returns the options that need nothing from the session.
+// settings returns the options that need nothing from the engine.
 func (a *fitOptions) settings() (o fit.Options, err error) {
 	if or(a.Eps, 1) <= 0 || or(a.T, 1) <= 0 {
 		return o, errors.New("eps and T must be positive; leave them out for their defaults")

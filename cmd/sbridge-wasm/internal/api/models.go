@@ -9,14 +9,14 @@ import (
 )
 
 // keep gives a model a handle, and returns that with its file and its description.
-func (s *Session) keep(model *potential.Model) (object, error) {
+func (e *Engine) keep(model *potential.Model) (object, error) {
 	var file bytes.Buffer
 	if err := modelfile.Write(&file, model); err != nil {
 		return nil, err
 	}
-	s.issued++
-	s.models[s.issued] = model
-	return object{"handle": s.issued, "file": s.text(file.Bytes()), "about": describe(model)}, nil
+	e.issued++
+	e.models[e.issued] = model
+	return object{"handle": e.issued, "file": e.text(file.Bytes()), "about": describe(model)}, nil
 }
 
 // describe returns a Description of sbridge.d.ts.
@@ -35,17 +35,17 @@ func describe(model *potential.Model) object {
 	return about
 }
 
-func (s *Session) model(handle int) (*potential.Model, error) {
-	if model := s.models[handle]; model != nil {
+func (e *Engine) model(handle int) (*potential.Model, error) {
+	if model := e.models[handle]; model != nil {
 		return model, nil
 	}
 	return nil, fmt.Errorf("there is no model %d", handle)
 }
 
-func (s *Session) load(a struct {
+func (e *Engine) load(a struct {
 	File octets `json:"file"`
 }) (any, error) {
-	file, err := s.readFile(a.File)
+	file, err := e.readFile(a.File)
 	if err != nil {
 		return nil, err
 	}
@@ -53,10 +53,10 @@ func (s *Session) load(a struct {
 	if err != nil {
 		return nil, err
 	}
-	return s.keep(model)
+	return e.keep(model)
 }
 
-func (s *Session) free(a struct{ Model int }) (any, error) {
-	delete(s.models, a.Model)
+func (e *Engine) free(a struct{ Model int }) (any, error) {
+	delete(e.models, a.Model)
 	return nil, nil
 }

@@ -23,11 +23,11 @@ type readOptions struct {
 	} `json:"like"`
 }
 
-func (s *Session) readTable(a struct {
+func (e *Engine) readTable(a struct {
 	File    octets      `json:"file"`
 	Options readOptions `json:"options"`
 }) (any, error) {
-	file, err := s.readFile(a.File)
+	file, err := e.readFile(a.File)
 	if err != nil {
 		return nil, err
 	}
@@ -47,17 +47,17 @@ func (s *Session) readTable(a struct {
 	if all.Skipped > 0 {
 		notes = append(notes, fmt.Sprintf("%s: incomplete rows left out: %d", reader.Name, all.Skipped))
 	}
-	result := object{"rows": s.array(all.Values), "width": reader.Width, "columns": reader.Names, "notes": notes}
+	result := object{"rows": e.array(all.Values), "width": reader.Width, "columns": reader.Names, "notes": notes}
 	if all.Weights != nil {
-		result["weights"] = s.array(all.Weights)
+		result["weights"] = e.array(all.Weights)
 	}
 	return result, nil
 }
 
-func (s *Session) writeTable(a struct {
+func (e *Engine) writeTable(a struct {
 	Table *tableArgument `json:"table"`
 }) (any, error) {
-	t, err := s.table("table", a.Table, 0, nil)
+	t, err := e.table("table", a.Table, 0, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -71,10 +71,10 @@ func (s *Session) writeTable(a struct {
 	if err := cmp.Or(writer.Write(&block), writer.Finish()); err != nil {
 		return nil, err
 	}
-	return s.text(file.Bytes()), nil
+	return e.text(file.Bytes()), nil
 }
 
-func (s *Session) shapes(struct{}) (any, error) {
+func (e *Engine) shapes(struct{}) (any, error) {
 	var all []object
 	for _, shape := range shapes.All(defaultSeed) {
 		all = append(all, object{"name": shape.Name, "title": shape.Title})
@@ -82,7 +82,7 @@ func (s *Session) shapes(struct{}) (any, error) {
 	return all, nil
 }
 
-func (s *Session) shape(a struct {
+func (e *Engine) shape(a struct {
 	Name    string `json:"name"`
 	N       uint32 `json:"n"`
 	Options struct {
@@ -96,5 +96,5 @@ func (s *Session) shape(a struct {
 	if err := checkSize(int64(a.N), shapes.Width); err != nil {
 		return nil, err
 	}
-	return object{"rows": s.array(shape.Sample(int(a.N), rng.New(or(a.Options.Seed, defaultSeed)))), "width": shapes.Width}, nil
+	return object{"rows": e.array(shape.Sample(int(a.N), rng.New(or(a.Options.Seed, defaultSeed)))), "width": shapes.Width}, nil
 }

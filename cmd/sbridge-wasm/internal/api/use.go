@@ -16,14 +16,14 @@ type use[Options any] struct {
 }
 
 // open returns the model, and the rows if there are any, with their number.
-func (a use[_]) open(s *Session) (model *potential.Model, rows []float64, n int64, err error) {
-	if model, err = s.model(a.Model); err != nil {
+func (a use[_]) open(e *Engine) (model *potential.Model, rows []float64, n int64, err error) {
+	if model, err = e.model(a.Model); err != nil {
 		return nil, nil, 0, err
 	}
 	if a.N != nil {
 		return model, nil, int64(*a.N), nil
 	}
-	t, err := s.table("rows", a.Rows, model.Width(), model.Columns)
+	t, err := e.table("rows", a.Rows, model.Width(), model.Columns)
 	if err != nil {
 		return nil, nil, 0, err
 	}
@@ -31,8 +31,8 @@ func (a use[_]) open(s *Session) (model *potential.Model, rows []float64, n int6
 }
 
 // fill returns the rows that compute writes: repeat of them for each that was given or asked for.
-func (a use[_]) fill(s *Session, repeat int64, compute func(m *potential.Model, dst, rows []float64) error) (written, error) {
-	model, rows, n, err := a.open(s)
+func (a use[_]) fill(e *Engine, repeat int64, compute func(m *potential.Model, dst, rows []float64) error) (written, error) {
+	model, rows, n, err := a.open(e)
 	if err != nil {
 		return written{}, err
 	}
@@ -43,7 +43,7 @@ func (a use[_]) fill(s *Session, repeat int64, compute func(m *potential.Model, 
 	if err := compute(model, dst, rows); err != nil {
 		return written{}, err
 	}
-	return s.array(dst), nil
+	return e.array(dst), nil
 }
 
 type timeOptions struct {
@@ -62,24 +62,24 @@ type drawOptions struct {
 	streamOptions
 }
 
-func (s *Session) sample(a use[drawOptions]) (any, error) {
-	return a.fill(s, 1, func(m *potential.Model, dst, _ []float64) error {
+func (e *Engine) sample(a use[drawOptions]) (any, error) {
+	return a.fill(e, 1, func(m *potential.Model, dst, _ []float64) error {
 		return m.SampleAt(dst, or(a.Options.At, 1), a.Options.stream())
 	})
 }
 
-func (s *Session) transport(a use[drawOptions]) (any, error) {
-	return a.fill(s, 1, func(m *potential.Model, dst, rows []float64) error {
+func (e *Engine) transport(a use[drawOptions]) (any, error) {
+	return a.fill(e, 1, func(m *potential.Model, dst, rows []float64) error {
 		return m.TransportAt(dst, rows, or(a.Options.At, 1), a.Options.stream())
 	})
 }
 
-func (s *Session) mean(a use[timeOptions]) (any, error) {
-	return a.fill(s, 1, func(m *potential.Model, dst, rows []float64) error { return m.Mean(dst, rows, or(a.Options.At, 1)) })
+func (e *Engine) mean(a use[timeOptions]) (any, error) {
+	return a.fill(e, 1, func(m *potential.Model, dst, rows []float64) error { return m.Mean(dst, rows, or(a.Options.At, 1)) })
 }
 
-func (s *Session) drift(a use[timeOptions]) (any, error) {
-	return a.fill(s, 1, func(m *potential.Model, dst, rows []float64) error { return m.Drift(dst, rows, or(a.Options.At, 0)) })
+func (e *Engine) drift(a use[timeOptions]) (any, error) {
+	return a.fill(e, 1, func(m *potential.Model, dst, rows []float64) error { return m.Drift(dst, rows, or(a.Options.At, 0)) })
 }
 
 type simulateOptions struct {
@@ -89,7 +89,7 @@ type simulateOptions struct {
 	Method string  `json:"method"`
 }
 
-func (s *Session) simulate(a use[simulateOptions]) (any, error) {
+func (e *Engine) simulate(a use[simulateOptions]) (any, error) {
 	method, err := choose[int]("method", a.Options.Method, "euler", "exact")
 	if err != nil {
 		return nil, err
@@ -98,21 +98,21 @@ func (s *Session) simulate(a use[simulateOptions]) (any, error) {
 	if simulation.Keep < 1 || simulation.Keep > potential.MaxSteps {
 		return nil, fmt.Errorf("keep must be from 1 to %d", potential.MaxSteps)
 	}
-	paths, err := a.fill(s, int64(simulation.Keep), func(m *potential.Model, dst, starts []float64) error {
+	paths, err := a.fill(e, int64(simulation.Keep), func(m *potential.Model, dst, starts []float64) error {
 		return m.Simulate(dst, starts, simulation, a.Options.stream())
 	})
 	if err != nil {
 		return nil, err
 	}
-	return object{"paths": paths, "times": s.array(s.models[a.Model].Times(simulation))}, nil
+	return object{"paths": paths, "times": e.array(e.models[a.Model].Times(simulation))}, nil
 }
 
 type scoreOptions struct {
 	Given *tableArgument `json:"given"`
 }
 
-func (s *Session) score(a use[scoreOptions]) (any, error) {
-	model, rows, n, err := a.open(s)
+func (e *Engine) score(a use[scoreOptions]) (any, error) {
+	model, rows, n, err := a.open(e)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (s *Session) score(a use[scoreOptions]) (any, error) {
 	if a.Options.Given == nil {
 		err = model.Score(scores, rows)
 	} else {
-		err = s.scoreGiven(scores, model, rows, a.Options.Given)
+		err = e.scoreGiven(scores, model, rows, a.Options.Given)
 	}
 	if err != nil {
 		return nil, err
@@ -129,15 +129,15 @@ func (s *Session) score(a use[scoreOptions]) (any, error) {
 	for i, score := range scores {
 		logDensity[i], errs[i], tail[i] = score.LogDensity, score.Error, score.Tail
 	}
-	result := object{"logDensity": s.array(logDensity), "error": s.array(errs)}
+	result := object{"logDensity": e.array(logDensity), "error": e.array(errs)}
 	if model.HasTail() && a.Options.Given == nil {
-		result["tail"] = s.array(tail)
+		result["tail"] = e.array(tail)
 	}
 	return result, nil
 }
 
-func (s *Session) scoreGiven(dst []potential.Score, model *potential.Model, rows []float64, given *tableArgument) error {
-	starts, err := s.table("given", given, model.Width(), model.Columns)
+func (e *Engine) scoreGiven(dst []potential.Score, model *potential.Model, rows []float64, given *tableArgument) error {
+	starts, err := e.table("given", given, model.Width(), model.Columns)
 	if err != nil {
 		return err
 	}

@@ -22,19 +22,19 @@ func (h *faultyHost) WriteFloats(src []float64) int {
 	return len(h.arrays)
 }
 
-func TestSessionOutlivesAPanic(t *testing.T) {
+func TestEngineOutlivesAPanic(t *testing.T) {
 	host := new(faultyHost)
-	s := NewSession(host)
-	if got, want := s.Call("load", `{"file": {"$bytes": 1, "$length": 4}}`), `{"error":"internal error: no such slot"}`; got != want {
+	e := NewEngine(host)
+	if got, want := e.Call("load", `{"file": {"$bytes": 1, "$length": 4}}`), `{"error":"internal error: no such slot"}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if got, want := s.Call("shape", `{"name": "moons", "n": 3}`), `{"result":{"rows":{"$slot":1},"width":2}}`; got != want || len(host.arrays[0]) != 6 {
+	if got, want := e.Call("shape", `{"name": "moons", "n": 3}`), `{"result":{"rows":{"$slot":1},"width":2}}`; got != want || len(host.arrays[0]) != 6 {
 		t.Errorf("got %s with %v, want %s with 3 rows", got, host.arrays, want)
 	}
 }
 
 func TestUnknownHandle(t *testing.T) {
-	if got := NewSession(new(faultyHost)).Call("sample", `{"model": 7, "n": 1}`); !strings.Contains(got, "there is no model 7") {
+	if got := NewEngine(new(faultyHost)).Call("sample", `{"model": 7, "n": 1}`); !strings.Contains(got, "there is no model 7") {
 		t.Errorf("got %s", got)
 	}
 }

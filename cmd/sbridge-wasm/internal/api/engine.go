@@ -26,47 +26,47 @@ type Host interface {
 	Progress(fit.Progress) (proceed bool)
 }
 
-// A Session serves the calls of one host, one at a time, and holds its models.
-type Session struct {
+// An Engine serves the calls of one host, one at a time, and holds its models.
+type Engine struct {
 	host   Host
 	models map[int]*potential.Model
 	issued int // the last handle
 }
 
-// NewSession returns a session with no models.
-func NewSession(host Host) *Session {
-	return &Session{host: host, models: map[int]*potential.Model{}}
+// NewEngine returns an engine with no models.
+func NewEngine(host Host) *Engine {
+	return &Engine{host: host, models: map[int]*potential.Model{}}
 }
 
-type operation func(s *Session, arguments string) (any, error)
+type operation func(e *Engine, arguments string) (any, error)
 
 // An object is a result with named parts.
 type object = map[string]any
 
 var operations = map[string]operation{
-	"fit":        decoding((*Session).fit),
-	"load":       decoding((*Session).load),
-	"free":       decoding((*Session).free),
-	"sample":     decoding((*Session).sample),
-	"transport":  decoding((*Session).transport),
-	"mean":       decoding((*Session).mean),
-	"drift":      decoding((*Session).drift),
-	"simulate":   decoding((*Session).simulate),
-	"score":      decoding((*Session).score),
-	"readTable":  decoding((*Session).readTable),
-	"writeTable": decoding((*Session).writeTable),
-	"shapes":     decoding((*Session).shapes),
-	"shape":      decoding((*Session).shape),
+	"fit":        decoding((*Engine).fit),
+	"load":       decoding((*Engine).load),
+	"free":       decoding((*Engine).free),
+	"sample":     decoding((*Engine).sample),
+	"transport":  decoding((*Engine).transport),
+	"mean":       decoding((*Engine).mean),
+	"drift":      decoding((*Engine).drift),
+	"simulate":   decoding((*Engine).simulate),
+	"score":      decoding((*Engine).score),
+	"readTable":  decoding((*Engine).readTable),
+	"writeTable": decoding((*Engine).writeTable),
+	"shapes":     decoding((*Engine).shapes),
+	"shape":      decoding((*Engine).shape),
 }
 
 // Call carries out an operation and returns its reply. It never panics.
-func (s *Session) Call(name, arguments string) (reply string) {
+func (e *Engine) Call(name, arguments string) (reply string) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			reply = failure(fmt.Errorf("internal error: %v", cause))
 		}
 	}()
-	result, err := operations[name](s, arguments)
+	result, err := operations[name](e, arguments)
 	if err != nil {
 		return failure(err)
 	}
@@ -83,13 +83,13 @@ func failure(err error) string {
 }
 
 // decoding returns the operation that decodes its arguments into an A, and calls do.
-func decoding[A any](do func(*Session, A) (any, error)) operation {
-	return func(s *Session, text string) (any, error) {
+func decoding[A any](do func(*Engine, A) (any, error)) operation {
+	return func(e *Engine, text string) (any, error) {
 		var arguments A
 		if err := decode(&arguments, text); err != nil {
 			return nil, err
 		}
-		return do(s, arguments)
+		return do(e, arguments)
 	}
 }
 
