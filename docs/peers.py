@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ from numpy.typing import NDArray
 from sklearn import datasets
 from sklearn.mixture import GaussianMixture
 
-Rows = NDArray[np.float64]
+Rows: TypeAlias = NDArray[np.float64]
 RANDOM = np.random.default_rng(1)
 SCRATCH = tempfile.TemporaryDirectory()
 HERE = Path(SCRATCH.name)

@@ -70,6 +70,7 @@ func TestGoOfTheReadmeCompiles(t *testing.T) {
 }
 
 func TestClaimsAboutDriftHold(t *testing.T) {
+	expect.Long(t)
 	for i, holds := range []func(comparison) bool{
 		func(e comparison) bool { return max(e.standardised, e.bridge) < e.uncorrected/10 },
 		func(e comparison) bool { return max(e.quantiles, e.bridge) < 0.8*e.standardised },

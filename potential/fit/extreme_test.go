@@ -71,6 +71,7 @@ func TestViaOutOfReach(t *testing.T) {
 }
 
 func TestOvershootIsNotConvergence(t *testing.T) {
+	expect.Long(t)
 	heavy := func(n int, seed uint64) fit.Table {
 		return mapRows(normals(n, 4, seed), func(_ int, row []float64) []float64 { return []float64{row[0], 10 * row[1] / row[2], row[3]} })
 	}

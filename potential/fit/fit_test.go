@@ -19,6 +19,7 @@ import (
 )
 
 func TestDefaultsReachTheStatisticalFloor(t *testing.T) {
+	expect.Long(t)
 	const n = 20_000
 	for _, name := range []string{"standard", "irregular", "anisotropic"} {
 		shape, _ := shapes.Named(name, 3)
@@ -59,6 +60,7 @@ func TestLikelihoodAtAShortHorizon(t *testing.T) {
 }
 
 func TestLikelihoodOutOfReach(t *testing.T) {
+	expect.Long(t)
 	table, options := normals(400, 20, 1), fit.Options{Components: 1, Covariance: fit.Diagonal, Eps: 0.1, T: 1}
 	if result := learn(t, table, options); result.Model.Fit.Objective != "coupling" || len(result.Notes) != 1 {
 		t.Errorf("objective %s, notes %q", result.Model.Fit.Objective, result.Notes)

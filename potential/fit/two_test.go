@@ -82,6 +82,7 @@ func TestAnnealingReachesSeparateModes(t *testing.T) {
 }
 
 func TestViaFollowsAnUnevenPace(t *testing.T) {
+	expect.Long(t)
 	early, via, late := blobs(800, 1, []float64{0, 0}), blobs(800, 2, []float64{1.5, 0}), blobs(800, 3, []float64{6, 0})
 	for _, ends := range [][2]fit.Table{{early, late}, {late, early}} {
 		result := learn(t, ends[1], fit.Options{From: &ends[0], Via: &via, At: 0.5, Components: 1})
@@ -90,6 +91,7 @@ func TestViaFollowsAnUnevenPace(t *testing.T) {
 }
 
 func TestViaFindsTheNoise(t *testing.T) {
+	expect.Long(t)
 	// Between two standard normals, a Brownian bridge with ε = 4 swells halfway to a variance of 1.62.
 	source, target := normals(1500, 2, 1), normals(1500, 2, 2)
 	options := fit.Options{From: &source, Components: 1, Scaling: fit.ScaleNone, Eps: 4, B: new(0.0)}

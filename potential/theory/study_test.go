@@ -39,6 +39,7 @@ func TestProbeMeasuresSmallAndLargeKL(t *testing.T) {
 }
 
 func TestRateInsideTheClass(t *testing.T) {
+	expect.Long(t)
 	calls := 0
 	r := must(StudyRate(t.Context(), Truth(), RateOptions{Sizes: []int{250, 2000, 16000}, Repeats: 8, Progress: func(_, _ int) { calls++ }}))
 	if r.D != 24 || !r.Inside || calls != 24 || !(r.Interval[0] < r.Slope && r.Slope < r.Interval[1] && r.Interval[1]-r.Interval[0] < 0.3) {
@@ -63,6 +64,7 @@ func TestRateOutsideTheClassLevelsOff(t *testing.T) {
 }
 
 func TestApproximateMinimiserNearsTheExactOne(t *testing.T) {
+	expect.Long(t)
 	a := must(StudyHorizon(t.Context(), normal(0.3, 0.2), 1, nil))
 	expect.Value(t, "the slope", a.Slope, -1, 0.2)
 	if last := len(a.KL) - 1; a.Notes != nil || !(a.KL[last] < 1e-4*a.KL[0]) {
