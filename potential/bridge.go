@@ -105,7 +105,7 @@ func (b *Bridge) Psi(dst, points []float64) {
 
 // logPeak returns the logarithm of component k at its own mean.
 func (b *Bridge) logPeak(k int) float64 {
-	return b.mixture[k].LogWeight - (float64(b.Dim())*math.Log(2*math.Pi)+b.factors[k].LogDet())/2
+	return b.mixture[k].LogWeight + forms.LogPeak(b.Dim(), b.factors[k].LogDet())
 }
 
 // endForm returns the logarithm of component k, as a form in y − origin.

@@ -100,14 +100,14 @@ func (m Mixture) withSums(sums []forms.Sums) Mixture {
 	return m
 }
 
-// Form returns the logarithm of cluster k's weighted density.
-func (m Mixture) Form(k int) forms.Quadratic {
-	c := m.Clusters[k]
-	return forms.About(c.Mean, c.Precision.Scale(-1), math.Log(c.Sums.Mass/m.Mass())+forms.LogPeak(m.Layout.Dim, c.logDet))
+// Forms returns the logarithm of each cluster's weighted density, as a row of coefficients.
+func (m Mixture) Forms() linalg.Matrix {
+	mass := m.Mass()
+	return m.Layout.Table(len(m.Clusters), func(k int) forms.Quadratic {
+		c := &m.Clusters[k]
+		return forms.About(c.Mean, c.Precision.Scale(-1), math.Log(c.Sums.Mass/mass)+forms.LogPeak(m.Layout.Dim, c.logDet))
+	})
 }
-
-// Forms returns the coefficients of every Form.
-func (m Mixture) Forms() linalg.Matrix { return m.Layout.Table(len(m.Clusters), m.Form) }
 
 // Mass returns the number of rows that the clusters share.
 func (m Mixture) Mass() (mass float64) {

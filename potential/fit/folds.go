@@ -139,8 +139,8 @@ func (j *jury) score(layout forms.Layout, thetas []linalg.Matrix) *candidate {
 
 // beats reports whether c's loss is lower than the other's by more than the given number of standard errors.
 func (c *candidate) beats(other *candidate, margin float64) bool {
-	if other == nil || !linalg.Finite(other.loss) || !linalg.Finite(c.loss) {
-		return other == nil || linalg.Finite(c.loss)
+	if !linalg.Finite(c.loss, other.loss) {
+		return linalg.Finite(c.loss)
 	}
 	variance := 0.0
 	for s, weights := range c.weights {

@@ -78,15 +78,11 @@ func (g gaussian) expected(tilts forms.Sums) forms.Sums {
 }
 
 // startForms returns the terms of log c, as forms in the tilt.
-func startForms(layout forms.Layout, k int, at func(k int) gaussian) linalg.Matrix {
-	return layout.Table(k, func(k int) forms.Quadratic {
-		g := at(k)
-		return forms.Quadratic{Const: g.logMass, Linear: g.mean, Square: g.covariance}
-	})
-}
-
 func (p *problem) startForms() linalg.Matrix {
-	return startForms(p.layout, len(p.parts), func(k int) gaussian { return p.parts[k].gaussian })
+	return p.layout.Table(len(p.parts), func(k int) forms.Quadratic {
+		c := &p.parts[k]
+		return forms.Quadratic{Const: c.logMass, Linear: c.mean, Square: c.covariance}
+	})
 }
 
 // set factorises the components of θ, and reports whether they are all Gaussian.

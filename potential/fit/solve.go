@@ -85,7 +85,12 @@ func (o overall) start(m cluster.Mixture, share float64) linalg.Matrix {
 	}
 	factor := forms.About(o.mean, o.back.Sandwich(linalg.Diagonal(extra)), 0)
 	linalg.AddTo(factor.Linear, -share, o.meanTilt)
-	return m.Layout.Table(len(m.Clusters), func(k int) forms.Quadratic { return m.Form(k).Add(factor) })
+	theta, packed := m.Forms(), make([]float64, m.Layout.Size())
+	m.Layout.Pack(packed, factor)
+	for k := range theta.Rows {
+		linalg.AddTo(theta.Row(k), 1, packed)
+	}
+	return theta
 }
 
 // start returns a θ for the problem. A small Σ makes the objective stiff, so it is reached
