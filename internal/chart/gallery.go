@@ -2,10 +2,6 @@ package chart
 
 import (
 	"fmt"
-	"image"
-	"image/color"
-	"image/draw"
-	"image/png"
 	"io"
 	"math"
 	"slices"
@@ -35,9 +31,8 @@ func ParseShape(shape []int) (ImageShape, error) {
 // Size returns the number of values in an image.
 func (s ImageShape) Size() int { return s.Height * s.Width * s.Channels }
 
-// value returns red, green or blue, for a channel of 0, 1 or 2.
+// value returns one channel of a pixel.
 func (s ImageShape) value(pixels []float64, x, y, channel int) float64 {
-	channel %= s.Channels
 	if s.Planar {
 		return pixels[(channel*s.Height+y)*s.Width+x]
 	}
@@ -60,31 +55,18 @@ func (g Gallery) WritePNG(w io.Writer) error {
 	}
 	zoom := 1 + (smallest-1)/max(s.Height, s.Width)
 	stepX, stepY := zoom*s.Width+gap, zoom*s.Height+gap
-	bounds := image.Rect(0, 0, gap+across*stepX, gap+(len(g.Images)+across-1)/across*stepY)
-	var sheet draw.Image = image.NewRGBA(bounds)
-	if s.Channels == 1 {
-		sheet = image.NewGray(bounds)
-	}
-	fill := func(r image.Rectangle, c color.Color) {
-		for y := r.Min.Y; y < r.Max.Y; y++ {
-			for x := r.Min.X; x < r.Max.X; x++ {
-				sheet.Set(x, y, c)
-			}
-		}
-	}
-	fill(bounds, color.White)
+	sheet := newRaster(gap+across*stepX, gap+(len(g.Images)+across-1)/across*stepY, min(s.Channels, 3))
 	black, white := brightness(slices.Concat(g.Images...))
 	for k, pixels := range g.Images {
 		for at := range min(len(pixels), s.Height*s.Width) {
 			x, y := at%s.Width, at/s.Width
-			level := func(channel int) uint8 {
-				return uint8(math.Round(255 * min(max((s.value(pixels, x, y, channel)-black)/(white-black), 0), 1)))
+			for channel := range sheet.channels {
+				level := min(max((s.value(pixels, x, y, channel)-black)/(white-black), 0), 1)
+				sheet.fill(gap+k%across*stepX+zoom*x, gap+k/across*stepY+zoom*y, zoom, channel, byte(math.Round(255*level)))
 			}
-			corner := image.Pt(gap+k%across*stepX+zoom*x, gap+k/across*stepY+zoom*y)
-			fill(image.Rect(0, 0, zoom, zoom).Add(corner), color.RGBA{level(0), level(1), level(2), 255})
 		}
 	}
-	return png.Encode(w, sheet)
+	return sheet.writePNG(w)
 }
 
 // brightness returns the values of black and white. They are those of a usual range if
