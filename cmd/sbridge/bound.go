@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/theory"
 )
@@ -20,30 +21,30 @@ The exit status is 0 whether or not the assumptions hold. See docs/theory.md.`,
 	run:      runBound,
 }
 
-// A boundReport has a null for each figure that is undefined.
+// A boundReport has an infinity or a NaN, which is null in JSON, for each figure that is undefined.
 type boundReport struct {
 	Data          tableReport   `json:"data"`
 	N             int           `json:"n"`
 	Dim           int           `json:"d"`
 	Delta         float64       `json:"delta"`
-	Lambda        *float64      `json:"Lambda"`
-	M             *float64      `json:"M"`
+	Lambda        float64       `json:"Lambda"`
+	M             float64       `json:"M"`
 	D             int           `json:"D"`
-	R             *float64      `json:"R"`
-	L             *float64      `json:"L"`
-	V             *float64      `json:"v"`
-	DensityMax    *float64      `json:"density_max"`
-	TailIndex     *float64      `json:"tail_index"`
-	PsiShift      *float64      `json:"psi_shift"`
-	Horizon       *float64      `json:"horizon"`
-	HorizonNeeded *float64      `json:"horizon_needed"`
-	K             *float64      `json:"K"`
-	Approximation *float64      `json:"approximation_order"`
-	Upsilon       *float64      `json:"upsilon"`
-	TypicalKL     *float64      `json:"typical_kl"`
+	R             float64       `json:"R"`
+	L             float64       `json:"L"`
+	V             float64       `json:"v"`
+	DensityMax    float64       `json:"density_max"`
+	TailIndex     float64       `json:"tail_index"`
+	PsiShift      float64       `json:"psi_shift"`
+	Horizon       float64       `json:"horizon"`
+	HorizonNeeded float64       `json:"horizon_needed"`
+	K             float64       `json:"K"`
+	Approximation float64       `json:"approximation_order"`
+	Upsilon       float64       `json:"upsilon"`
+	TypicalKL     float64       `json:"typical_kl"`
 	Level         float64       `json:"level"`
-	RowsUpsilon   *float64      `json:"n_for_level"`
-	RowsTypical   *float64      `json:"typical_n_for_level"`
+	RowsUpsilon   float64       `json:"n_for_level"`
+	RowsTypical   float64       `json:"typical_n_for_level"`
 	Hold          bool          `json:"assumptions_hold"`
 	Checks        []checkReport `json:"checks"`
 
@@ -84,14 +85,15 @@ func runBound(c *call) error {
 func newBoundReport(a *theory.Assessment, model *potential.Model, delta, level float64) *boundReport {
 	r := &boundReport{
 		N: a.Rows, Dim: a.Process.Dim(), Delta: delta, Level: level, D: a.D, Hold: a.Holds(), Checks: checksOf(a, model), inside: a.Inside(),
-		Lambda: finiteOrNull(a.Lambda), M: finiteOrNull(a.M), R: finiteOrNull(a.R), L: finiteOrNull(a.L),
-		V: finiteOrNull(a.V), DensityMax: finiteOrNull(math.Exp(a.LogDensityMax)), TailIndex: finiteOrNull(a.TailIndex),
-		PsiShift: finiteOrNull(a.PsiShift), Horizon: finiteOrNull(a.Process.B * a.Process.T), HorizonNeeded: finiteOrNull(a.HorizonNeeded),
-		K: finiteOrNull(a.K), Approximation: finiteOrNull(a.ApproximationOrder()),
-		Upsilon: finiteOrNull(a.Upsilon(float64(a.Rows), delta)), RowsUpsilon: finiteOrNull(a.RowsFor(level, delta)),
+		Lambda: a.Lambda, M: a.M, R: a.R, L: a.L,
+		V: a.V, DensityMax: math.Exp(a.LogDensityMax), TailIndex: a.TailIndex,
+		PsiShift: a.PsiShift, Horizon: a.Process.B * a.Process.T, HorizonNeeded: a.HorizonNeeded,
+		K: a.K, Approximation: a.ApproximationOrder(),
+		Upsilon: a.Upsilon(float64(a.Rows), delta), RowsUpsilon: a.RowsFor(level, delta),
+		TypicalKL: math.NaN(), RowsTypical: math.NaN(),
 	}
 	if !a.Fails(theory.NormalStart) { // a sampled start has an error of its own
-		r.TypicalKL, r.RowsTypical = new(theory.TypicalKL(a.D, a.Rows)), finiteOrNull(math.Ceil(theory.TypicalKL(a.D, 1)/level))
+		r.TypicalKL, r.RowsTypical = theory.TypicalKL(a.D, a.Rows), math.Ceil(theory.TypicalKL(a.D, 1)/level)
 	}
 	return r
 }
@@ -120,8 +122,8 @@ func (r *boundReport) text() string {
 	constants.add("𝒦(T)", format, figure(r.K), "exact")
 	constants.add("M√d·e^(−bT)", format, figure(r.Approximation), "the order of the error of the paper's approximate log-density")
 
-	reaches := func(rows *float64) string {
-		if rows == nil {
+	reaches := func(rows float64) string {
+		if !linalg.Finite(rows) {
 			return ""
 		}
 		return fmt.Sprintf("reaches %g at n = %s", r.Level, figure(rows))
@@ -144,12 +146,12 @@ The practical figure is D/(2n): the usual KL, in nats, when the truth is in the 
 }
 
 // figure formats a number that may be undefined.
-func figure(x *float64) string {
+func figure(x float64) string {
 	switch {
-	case x == nil:
+	case !linalg.Finite(x):
 		return "undefined"
-	case math.Abs(*x) >= 1e3 && math.Abs(*x) < 1e7:
-		return fmt.Sprintf("%.0f", *x)
+	case math.Abs(x) >= 1e3 && math.Abs(x) < 1e7:
+		return fmt.Sprintf("%.0f", x)
 	}
-	return fmt.Sprintf("%.4g", *x)
+	return fmt.Sprintf("%.4g", x)
 }

@@ -38,7 +38,7 @@ func TestFitOneTable(t *testing.T) {
 
 	r, model := s.fitReport(line), s.model("m.json")
 	if r.Components != 2 || !r.Converged || r.Target.Skipped != 1 || !slices.Equal(r.Target.Wild, []int64{1504}) ||
-		*r.Loss != model.Fit.Loss || r.Process.T != model.Bridge().Process().T || !slices.Equal(model.Columns, []string{"x", "y"}) {
+		r.Loss != model.Fit.Loss || r.Process.T != model.Bridge().Process().T || !slices.Equal(model.Columns, []string{"x", "y"}) {
 		t.Errorf("the report is %+v", r)
 	}
 	s.stdin = "y,x\n-1.75,8\n-2,1000\n"

@@ -20,7 +20,7 @@ type fitReport struct {
 	Covariance  string        `json:"covariance"`
 	Process     processReport `json:"process"`
 	Objective   string        `json:"objective"`
-	Loss        *float64      `json:"loss"`
+	Loss        float64       `json:"loss"`
 	HeldOutLoss *float64      `json:"held_out_loss,omitempty"`
 	Iterations  int           `json:"iterations"`
 	Converged   bool          `json:"converged"`
@@ -54,21 +54,18 @@ func newFitReport(result *fit.Result, target, source *wholeTable, via bool) *fit
 	r := &fitReport{
 		Target: newTableReport(target, record.Rows, result.Wild), Columns: model.Columns, Width: model.Width(),
 		Dimensions: bridge.Dim(), Components: len(bridge.Mixture()), Covariance: covarianceNames[fit.Full],
-		Process: newProcessReport(bridge.Process()), Objective: record.Objective, Loss: finiteOrNull(record.Loss),
+		Process: newProcessReport(bridge.Process()), Objective: record.Objective, Loss: record.Loss, HeldOutLoss: record.HeldOutLoss,
 		Iterations: record.Iterations, Converged: record.Converged, Stop: record.Stop, Noise: result.Noise,
 		Notes: append([]string{}, target.Notes...), fitNotes: result.Notes,
 	}
 	if bridge.Mixture().IsDiagonal() {
 		r.Covariance = covarianceNames[fit.Diagonal]
 	}
-	if record.HeldOutLoss != nil {
-		r.HeldOutLoss = finiteOrNull(*record.HeldOutLoss)
-	}
 	if source != nil {
 		r.Source, r.Notes = new(newTableReport(source, record.SourceRows, result.WildSource)), append(r.Notes, source.Notes...)
 	}
 	if via {
-		r.ViaDistance = finiteOrNull(result.ViaDistance)
+		r.ViaDistance = &result.ViaDistance
 	}
 	r.Notes = append(r.Notes, result.Notes...)
 	return r
@@ -121,9 +118,7 @@ func (r *fitReport) text() string {
 	l.add("columns", "%s", columns)
 	l.add("components", "%d, with %s covariance", r.Components, r.Covariance)
 	l.add("process", "%s", r.Process.text())
-	if r.Loss != nil {
-		l.add("loss", "%.4f nats a row (%s)", *r.Loss, r.Objective)
-	}
+	l.add("loss", "%.4f nats a row (%s)", r.Loss, r.Objective)
 	if r.HeldOutLoss != nil {
 		l.add("held-out loss", "%.4f", *r.HeldOutLoss)
 	}

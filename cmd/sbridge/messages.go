@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
@@ -10,7 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/internal/plainjson"
 )
 
 // say writes a line to standard error.
@@ -91,21 +90,11 @@ func (o *options) jsonFlag() { o.toggle("json", "write the report as JSON") }
 // report writes to standard output the text of a report or, under -json, its facts.
 func (c *call) report(facts any, text string) error {
 	c.endProgress()
-	if !c.given["json"] {
-		_, err := io.WriteString(c.stdout, text)
-		return err
+	if c.given["json"] {
+		text = string(plainjson.Format(facts))
 	}
-	encoder := json.NewEncoder(c.stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(facts)
-}
-
-// finiteOrNull returns x for a JSON report, which cannot hold an infinity or a NaN.
-func finiteOrNull(x float64) *float64 {
-	if !linalg.Finite(x) {
-		return nil
-	}
-	return &x
+	_, err := io.WriteString(c.stdout, text)
+	return err
 }
 
 // counted returns a count with its noun, as in "1 row" and "2 rows".

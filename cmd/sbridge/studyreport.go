@@ -141,45 +141,41 @@ func (r *curveReport) figure() chart.Figure {
 	}
 }
 
-// An approachReport is a study of the horizon. A null marks a fit that was refused.
+// An approachReport is a study of the horizon. A NaN, which is null in JSON, marks a fit that was refused.
 type approachReport struct {
-	Truth    string     `json:"truth"`
-	Sizes    []int      `json:"sizes"`
-	Horizons []float64  `json:"horizons"`
-	Gap      []*float64 `json:"psi_gap"`
-	KL       []*float64 `json:"kl"`
-	Slope    *float64   `json:"slope"`
+	Truth    string    `json:"truth"`
+	Sizes    []int     `json:"sizes"`
+	Horizons []float64 `json:"horizons"`
+	Gap      []float64 `json:"psi_gap"`
+	KL       []float64 `json:"kl"`
+	Slope    float64   `json:"slope"`
 
-	found *theory.Approach
+	drive []float64
 }
 
 func newApproachReport(a *theory.Approach, truth string) *approachReport {
-	r := &approachReport{Truth: truth, Sizes: []int{a.Rows}, Horizons: a.Horizons, Slope: finiteOrNull(a.Slope), found: a}
-	for i := range a.Horizons {
-		r.Gap, r.KL = append(r.Gap, finiteOrNull(a.Gap[i])), append(r.KL, finiteOrNull(a.KL[i]))
-	}
-	return r
+	return &approachReport{truth, []int{a.Rows}, a.Horizons, a.Gap, a.KL, a.Slope, a.Drive}
 }
 
 func (r *approachReport) text() string {
 	var about lines
 	about.add("truth", "%s", r.Truth)
-	about.add("fits", "the exact and the approximate minimiser, on one sample of %d rows", r.found.Rows)
+	about.add("fits", "the exact and the approximate minimiser, on one sample of %d rows", r.Sizes[0])
 	about.add("slope", "%s, of the log of the gap against bT, where e^(−bT) has -1", figure(r.Slope))
 	return about.format("") + figureTable(
-		figureColumn{"bT", "%g", r.Horizons}, figureColumn{"rms gap in ψ", "%.3g", r.found.Gap},
-		figureColumn{"KL between", "%.3g", r.found.KL}, figureColumn{"1 − 1/𝒦(T)", "%.3g", r.found.Drive})
+		figureColumn{"bT", "%g", r.Horizons}, figureColumn{"rms gap in ψ", "%.3g", r.Gap},
+		figureColumn{"KL between", "%.3g", r.KL}, figureColumn{"1 − 1/𝒦(T)", "%.3g", r.drive})
 }
 
 func (r *approachReport) figure() chart.Figure {
 	return chart.Figure{
-		Title: "The approximate minimiser nears the exact one", Subtitle: fmt.Sprintf("Both fitted to one sample of %d rows", r.found.Rows),
+		Title: "The approximate minimiser nears the exact one", Subtitle: fmt.Sprintf("Both fitted to one sample of %d rows", r.Sizes[0]),
 		Charts: []chart.Chart{{
 			X: chart.Axis{Label: "horizon, bT"}, Y: chart.Axis{Label: "nats", Log: true},
 			Layers: []chart.Layer{
-				chart.Line{Name: "rms gap in ψ", Color: chart.Blue, X: r.Horizons, Y: r.found.Gap, Markers: true},
-				chart.Line{Name: "KL between their laws", Color: chart.Orange, X: r.Horizons, Y: r.found.KL, Markers: true},
-				chart.Line{Name: "1 − 1/K(T)", Color: chart.Grey, X: r.Horizons, Y: r.found.Drive, Dashed: true},
+				chart.Line{Name: "rms gap in ψ", Color: chart.Blue, X: r.Horizons, Y: r.Gap, Markers: true},
+				chart.Line{Name: "KL between their laws", Color: chart.Orange, X: r.Horizons, Y: r.KL, Markers: true},
+				chart.Line{Name: "1 − 1/K(T)", Color: chart.Grey, X: r.Horizons, Y: r.drive, Dashed: true},
 			},
 		}},
 	}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sbridge/sbridge/internal/plainjson"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/ou"
 	"github.com/sbridge/sbridge/potential"
@@ -25,10 +26,11 @@ func Read(r io.Reader) (*potential.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	top, err := parse(text)
+	value, err := plainjson.Parse(text)
 	if err != nil {
 		return nil, err
 	}
+	top := field{document: new(document), value: value, present: true}
 	if top.get("format").value != formatName {
 		return nil, errNotModel
 	}
@@ -46,7 +48,7 @@ func readText(r io.Reader) ([]byte, error) {
 	if _, err := text.ReadFrom(io.LimitReader(r, 256)); err != nil {
 		return nil, err
 	}
-	if head := bytes.TrimLeft(text.Bytes(), mark+space); text.Len() == 0 || len(head) > 0 && head[0] != '{' {
+	if head := bytes.TrimLeft(text.Bytes(), mark+plainjson.Space); text.Len() == 0 || len(head) > 0 && head[0] != '{' {
 		return nil, errNotModel
 	}
 	if file, ok := r.(fs.File); ok {
@@ -107,7 +109,7 @@ func readFrame(f field) (frame potential.Frame) {
 func readProcess(f field, d int) ou.Process {
 	f.only("b", "m", "sigma", "T")
 	process := ou.Process{B: f.get("b").number(), M: f.get("m").numbers(d), T: f.get("T").number()}
-	if sigma := f.get("sigma"); sigma.lifted() != nil {
+	if sigma := f.get("sigma"); sigma.vector() != nil {
 		process.Sigma = linalg.Diagonal(sigma.positives(d))
 	} else {
 		process.Sigma = sigma.symmetric(d)
