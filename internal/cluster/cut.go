@@ -10,7 +10,7 @@ import (
 
 // evenCut parts the parent's rows by a plane. It turns the plane from the given normal
 // towards the line between the means of its two sides, as 2-means does.
-func (m Mixture) evenCut(rows rowset.Set, parent Cluster, normal []float64) Mixture {
+func (m Mixture) evenCut(rows *rowset.Set, parent Cluster, normal []float64) Mixture {
 	if rows.Len() < 2 || rows.Mass < 1.5 {
 		return Mixture{}
 	}
@@ -61,7 +61,7 @@ func plane(through, normal []float64) forms.Quadratic {
 const steepness = 3
 
 // cut returns the clusters of the rows on the two sides of the form's zero.
-func (m Mixture) cut(rows rowset.Set, form forms.Quadratic) Mixture {
+func (m Mixture) cut(rows *rowset.Set, form forms.Quadratic) Mixture {
 	coef := linalg.New(2, m.Layout.Size())
 	m.Layout.Pack(coef.Row(0), form)
 	copy(coef.Row(0), linalg.Scale(steepness, coef.Row(0)))

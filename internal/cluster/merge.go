@@ -19,7 +19,7 @@ type merge struct {
 
 // Merge joins pairs of neighbouring clusters, cheapest first, while that costs less than
 // limit, at most most times. No cluster is joined twice.
-func (m Mixture) Merge(rows rowset.Set, limit float64, most int) Mixture {
+func (m Mixture) Merge(rows *rowset.Set, limit float64, most int) Mixture {
 	merges := slices.DeleteFunc(m.merges(), func(c merge) bool { return !(c.cost < limit) })
 	if len(merges) == 0 {
 		return m

@@ -37,12 +37,12 @@ type Mixture struct {
 }
 
 // Single returns the mixture of one cluster for the rows.
-func Single(rows rowset.Set, layout forms.Layout, scales Scales) Mixture {
-	return Of([]rowset.Set{rows}, layout, scales)
+func Single(rows *rowset.Set, layout forms.Layout, scales Scales) Mixture {
+	return Of([]*rowset.Set{rows}, layout, scales)
 }
 
 // Of returns the mixture with a cluster for each group of rows that is not empty.
-func Of(groups []rowset.Set, layout forms.Layout, scales Scales) Mixture {
+func Of(groups []*rowset.Set, layout forms.Layout, scales Scales) Mixture {
 	var sums []forms.Sums
 	heaviest := 0.0
 	for _, rows := range groups {
@@ -143,17 +143,17 @@ func (m Mixture) step(rows *rowset.Focus) Mixture {
 
 // samplingError returns the loss that estimating the mixture must cost on these rows, even
 // once it has been fitted to all of them.
-func (m Mixture) samplingError(rows rowset.Set) float64 {
+func (m Mixture) samplingError(rows *rowset.Set) float64 {
 	return float64(len(m.Clusters)*m.Layout.Size()) / 2 * rows.Mass / m.prior.scales.Rows
 }
 
 // Refine runs EM, and learns the prior, until a step gains a small part of the sampling error.
-func (m Mixture) Refine(ctx context.Context, rows rowset.Set) Mixture { return m.refine(ctx, rows, 30) }
+func (m Mixture) Refine(ctx context.Context, rows *rowset.Set) Mixture { return m.refine(ctx, rows, 30) }
 
 // Step is the first step of Refine.
-func (m Mixture) Step(rows rowset.Set) Mixture { return m.refine(context.Background(), rows, 1) }
+func (m Mixture) Step(rows *rowset.Set) Mixture { return m.refine(context.Background(), rows, 1) }
 
-func (m Mixture) refine(ctx context.Context, rows rowset.Set, steps int) Mixture {
+func (m Mixture) refine(ctx context.Context, rows *rowset.Set, steps int) Mixture {
 	tolerance := max(0.1*m.samplingError(rows), 2e-4*rows.Mass)
 	focus := &rowset.Focus{Set: rows}
 	for last := math.Inf(1); steps > 0 && ctx.Err() == nil; steps-- {

@@ -21,7 +21,7 @@ type Scales struct {
 // Measure returns the scales of a set that omits no row. A floor lies between 1e-10 of the
 // variance, where a quadratic form still keeps six digits, and 1e-7 of it. It is higher
 // for coarsely rounded values, on one of which a component may otherwise sit too sharply.
-func Measure(rows rowset.Set) Scales {
+func Measure(rows *rowset.Set) Scales {
 	_, spread := rows.Moments(forms.Diagonal).Spread()
 	s, some := Scales{rows.Mass, 1, spread.Data, make([]float64, spread.N), make([]float64, spread.N)}, rows.AtMost(96, 0).Points().T()
 	if rows.Weights != nil {

@@ -22,13 +22,13 @@ type split struct {
 
 // Split makes the splits that pay their price, the best first, and at most most of them.
 // The stream gives the directions to try.
-func (m Mixture) Split(rows rowset.Set, most int, stream rng.Stream) Mixture {
+func (m Mixture) Split(rows *rowset.Set, most int, stream rng.Stream) Mixture {
 	m, splits := m.splits(rows, stream)
 	return m.with(splits[:min(most, len(splits))])
 }
 
 // Halve cuts the n heaviest clusters evenly, whether or not that pays.
-func (m Mixture) Halve(rows rowset.Set, n int, stream rng.Stream) Mixture {
+func (m Mixture) Halve(rows *rowset.Set, n int, stream rng.Stream) Mixture {
 	members, splits := rows.Members(m.Layout, m.Forms()), make([]split, len(m.Clusters))
 	for k, c := range m.Clusters {
 		splits[k] = split{parent: k, gain: c.Sums.Mass}
@@ -69,7 +69,7 @@ func (c Cluster) settled() bool { return math.Abs(c.Sums.Mass-c.tried) < 0.1*c.t
 
 // splits tries to cut each unsettled cluster in two, on its own rows, and lists the cuts
 // that pay, from best to worst. The mixture that is returned remembers what came to nothing.
-func (m Mixture) splits(rows rowset.Set, stream rng.Stream) (Mixture, []split) {
+func (m Mixture) splits(rows *rowset.Set, stream rng.Stream) (Mixture, []split) {
 	if !slices.ContainsFunc(m.Clusters, func(c Cluster) bool { return !c.settled() }) {
 		return m, nil
 	}
@@ -89,7 +89,7 @@ func (m Mixture) splits(rows rowset.Set, stream rng.Stream) (Mixture, []split) {
 
 // trySplit cuts the rows of a cluster across their widest direction. Unless that plainly
 // pays, it tries other starts, and runs EM on the most promising.
-func (m Mixture) trySplit(rows rowset.Set, parent Cluster, price float64, direction []float64) split {
+func (m Mixture) trySplit(rows *rowset.Set, parent Cluster, price float64, direction []float64) split {
 	even := m.evenCut(rows, parent, direction)
 	if len(even.Clusters) < 2 {
 		return split{}

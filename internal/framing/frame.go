@@ -109,7 +109,7 @@ func Choose(tables []Survey, o Options) (Choice, error) {
 // first estimate of the mean, so that a large offset costs no digits.
 func (s Survey) moments() (mean, variances []float64) {
 	mean = linalg.Add(s.low, 0.5, linalg.Add(s.high, -1, s.low))
-	for _, rows := range []rowset.Set{s.Rows.AtMost(256, 0), s.Rows} {
+	for _, rows := range []*rowset.Set{s.Rows.AtMost(256, 0), s.Rows} {
 		shift, spread := rows.Through(block.Projection{Center: mean}).Moments(forms.Diagonal).Spread()
 		mean, variances = linalg.Add(mean, 1, shift), spread.Data
 	}

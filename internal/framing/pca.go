@@ -23,7 +23,7 @@ func (c *Choice) keepPrincipal(tables []Survey, o Options) error {
 	for _, mean := range c.Means {
 		linalg.AddTo(middle, 1/float64(len(tables)), mean)
 	}
-	var sets []rowset.Set
+	var sets []*rowset.Set
 	for _, t := range tables {
 		sets = append(sets, t.Rows.AtMost(max(1<<14, 1<<23/d), 0).Through(block.Projection{Center: middle, Scale: scale}))
 	}
@@ -42,8 +42,7 @@ func (c *Choice) keepPrincipal(tables []Survey, o Options) error {
 
 	variances := make([]float64, o.PCA)
 	for _, rows := range sets {
-		rows.Projection.Basis = c.Basis
-		_, spread := rows.Moments(forms.Diagonal).Spread()
+		_, spread := rows.Through(block.Projection{Center: middle, Scale: scale, Basis: c.Basis}).Moments(forms.Diagonal).Spread()
 		linalg.AddTo(variances, 1/float64(len(sets)), spread.Data)
 	}
 	for i, v := range variances {
@@ -59,7 +58,7 @@ func (c *Choice) keepPrincipal(tables []Survey, o Options) error {
 
 // principal returns the n leading eigenvalues and eigenvectors of the mean second moment
 // of the sets, by subspace iteration. The last third of them are there to speed the rest.
-func principal(sets []rowset.Set, n int) (values []float64, vectors linalg.Matrix) {
+func principal(sets []*rowset.Set, n int) (values []float64, vectors linalg.Matrix) {
 	d := sets[0].Dim()
 	times := func(q linalg.Matrix) linalg.Matrix {
 		product := linalg.New(q.Rows, d)

@@ -16,7 +16,7 @@ const limit = 1e150
 
 // A Survey is a table without its wild rows, and the range of each of its columns.
 type Survey struct {
-	Rows      rowset.Set
+	Rows      *rowset.Set
 	low, high []float64
 }
 
@@ -24,7 +24,7 @@ type Survey struct {
 // from a column's median than 100 times the 99th percentile of that distance. One such
 // row would ruin the column's standard deviation. They become Rows.Omit, unless they
 // have over a quarter of the weight, which makes them part of the law.
-func Take(rows rowset.Set) (Survey, error) {
+func Take(rows *rowset.Set) (Survey, error) {
 	s := measure(rows)
 	if !(slices.Min(s.low) >= -limit && slices.Max(s.high) <= limit) {
 		for i := range rows.Len() {
@@ -35,21 +35,20 @@ func Take(rows rowset.Set) (Survey, error) {
 		}
 	}
 	if wild := s.wild(); len(wild) > 0 && rows.Pick(slices.Clone(wild), nil).Mass <= rows.Mass/4 {
-		rows.Omit = wild
-		s = measure(rows.Normalised())
+		s = measure(rows.Without(wild))
 	}
 	return s, nil
 }
 
 // Of returns the survey of some of the rows, with the ranges of all.
-func (s Survey) Of(rows rowset.Set) Survey {
+func (s Survey) Of(rows *rowset.Set) Survey {
 	s.Rows = rows
 	return s
 }
 
 func (s Survey) constant(column int) bool { return s.low[column] == s.high[column] }
 
-func measure(rows rowset.Set) Survey {
+func measure(rows *rowset.Set) Survey {
 	d := rows.Table.Cols
 	fresh := func() Survey {
 		return Survey{rows, linalg.Scalar(d, math.Inf(1)).Data, linalg.Scalar(d, math.Inf(-1)).Data}
@@ -88,7 +87,7 @@ func (s Survey) wild() (wild []int) {
 		low, high float64
 	}
 	var fences []fence
-	few, many := s.Rows.AtMost(32, 0).Distinct(), sync.OnceValue(func() rowset.Set { return s.Rows.AtMost(1<<15, 0).Distinct() })
+	few, many := s.Rows.AtMost(32, 0).Distinct(), sync.OnceValue(func() *rowset.Set { return s.Rows.AtMost(1<<15, 0).Distinct() })
 	for j := range s.low {
 		// A few rows show that most columns have nothing far enough out.
 		if values := sortedColumn(few, j); s.high[j]-s.low[j] <= 20*(values[len(values)*3/4]-values[len(values)/4]) && len(values) > 4 {
@@ -117,7 +116,7 @@ func (s Survey) wild() (wild []int) {
 	return wild
 }
 
-func sortedColumn(rows rowset.Set, j int) []float64 {
+func sortedColumn(rows *rowset.Set, j int) []float64 {
 	values := make([]float64, rows.Len())
 	for i := range values {
 		values[i] = rows.Table.At(rows.Row(i), j)

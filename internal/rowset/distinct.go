@@ -10,7 +10,7 @@ import (
 
 // Distinct merges equal rows into the first of them, adding their weights, and
 // normalises the result. Copies of a row and a weight on it then give the same set.
-func (s Set) Distinct() Set {
+func (s *Set) Distinct() *Set {
 	n := s.Len()
 	shift := bits.LeadingZeros64(uint64(2 * n))
 	slots := make([]int32, 1<<(64-shift)) // 1 + an entry of index, in a table with linear probing
@@ -32,11 +32,11 @@ func (s Set) Distinct() Set {
 		weights[slots[at]-1] += weight
 		plain = plain && weights[slots[at]-1] == 1
 	}
-	s.Index, s.Omit, s.Weights = index, nil, nil
+	distinct := &Set{Table: s.Table, Index: index, Projection: s.Projection}
 	if !plain {
-		s.Weights = linalg.Scale(1/slices.Max(weights), weights)
+		distinct.Weights = linalg.Scale(1/slices.Max(weights), weights)
 	}
-	return s.Normalised()
+	return distinct.Normalised()
 }
 
 // hash mixes the entries of a row in two independent chains.

@@ -13,13 +13,13 @@ import (
 // rows by their leading form, and from then on leaves out of a group the forms that had
 // no share of it. Its LogSum is then a lower bound, and all but exact.
 type Focus struct {
-	Set
+	*Set
 	sweeps int
 	groups []group // one for each form
 }
 
 type group struct {
-	rows   Set
+	rows   *Set
 	active []int
 }
 
@@ -71,7 +71,7 @@ func (f *Focus) Sweep(layout forms.Layout, coef linalg.Matrix) Sweep {
 
 // regroup gives each row to the form at the middle of its shares, which is the leading
 // one if any leads, and makes every form active in every group.
-func (s Set) regroup(layout forms.Layout, coef linalg.Matrix) []group {
+func (s *Set) regroup(layout forms.Layout, coef linalg.Matrix) []group {
 	k, leader := coef.Rows, make([]int, s.Len())
 	s.blocks(s.schedule(layout, k), layout, k, func(_, lo, n int, b *forms.Block, _ []float64, _ *block.Arena) {
 		b.Eval(coef)

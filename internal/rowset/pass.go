@@ -66,7 +66,7 @@ type Sweep struct {
 }
 
 // Sweep makes one pass with the forms whose coefficients are the rows of coef.
-func (s Set) Sweep(layout forms.Layout, coef linalg.Matrix, withSquares bool) Sweep {
+func (s *Set) Sweep(layout forms.Layout, coef linalg.Matrix, withSquares bool) Sweep {
 	k, size := coef.Rows, coef.Rows*coef.Cols
 	plan, scratch := s.schedule(layout, k), block.Borrow()
 	defer scratch.Return()
@@ -95,7 +95,7 @@ func addSquares(dst []float64, b *forms.Block, weights []float64, arena *block.A
 }
 
 // LogSums returns log Σₖ e^formₖ at each place of a set that omits no row.
-func (s Set) LogSums(layout forms.Layout, coef linalg.Matrix) []float64 {
+func (s *Set) LogSums(layout forms.Layout, coef linalg.Matrix) []float64 {
 	values := make([]float64, s.Len())
 	s.blocks(s.schedule(layout, coef.Rows), layout, coef.Rows, func(_, lo, n int, b *forms.Block, _ []float64, _ *block.Arena) {
 		b.Eval(coef)
@@ -113,7 +113,7 @@ type Membership struct {
 
 // Members returns, for each form, the places of which it has at least a hundredth.
 // The set must omit no row.
-func (s Set) Members(layout forms.Layout, coef linalg.Matrix) []Membership {
+func (s *Set) Members(layout forms.Layout, coef linalg.Matrix) []Membership {
 	k, plan := coef.Rows, s.schedule(layout, coef.Rows)
 	parts := make([]Membership, k*plan.slabs)
 	s.blocks(plan, layout, k, func(slab, lo, n int, b *forms.Block, _ []float64, arena *block.Arena) {
@@ -148,7 +148,7 @@ func (s Set) Members(layout forms.Layout, coef linalg.Matrix) []Membership {
 }
 
 // Of returns the members as a set of their own.
-func (m Membership) Of(s Set) Set { return s.Pick(slices.Clone(m.Places), slices.Clone(m.Shares)) }
+func (m Membership) Of(s *Set) *Set { return s.Pick(slices.Clone(m.Places), slices.Clone(m.Shares)) }
 
 // Union returns the places of either membership, with their shares added.
 func (m Membership) Union(other Membership) (u Membership) {
@@ -167,7 +167,7 @@ func (m Membership) Union(other Membership) (u Membership) {
 }
 
 // Moments returns the weighted sums of 1, y and yyᵀ, or of the diagonal of yyᵀ.
-func (s Set) Moments(kind forms.Kind) forms.Sums {
+func (s *Set) Moments(kind forms.Kind) forms.Sums {
 	d := s.Dim()
 	layout := forms.Layout{Dim: d, Kind: kind}
 	if kind == forms.Diagonal {
@@ -189,7 +189,7 @@ func (s Set) Moments(kind forms.Kind) forms.Sums {
 }
 
 // TimesSecondMoment returns q times the weighted sum of yyᵀ, without forming that sum.
-func (s Set) TimesSecondMoment(q linalg.Matrix) linalg.Matrix {
+func (s *Set) TimesSecondMoment(q linalg.Matrix) linalg.Matrix {
 	layout := forms.Layout{Dim: s.Dim(), Kind: forms.Linear}
 	plan := s.schedule(layout, q.Rows)
 	parts := linalg.New(plan.slabs, q.Rows*q.Cols)

@@ -23,7 +23,7 @@ func TestMomentsSkipOmittedAndWeightlessRows(t *testing.T) {
 	rng.New(2).Uniforms(weights)
 	table.Row(5)[1], table.Row(700)[0], weights[700] = 1e150, math.NaN(), 0
 	center := []float64{1, 2, 3}
-	rows := Set{Table: table, Weights: weights, Omit: []int{5}, Projection: block.Projection{Center: center}}.Normalised()
+	rows := New(table, weights).Without([]int{5}).Through(block.Projection{Center: center})
 
 	want := forms.Sums{First: make([]float64, 3), Second: linalg.Scalar(3, 0).Full()}
 	for i := range table.Rows {

@@ -12,6 +12,7 @@ import (
 )
 
 // A Set is some rows of a table, with weights, seen as points through a projection.
+// It is shared freely, so it is never changed: each method that derives a set makes a new one.
 type Set struct {
 	Table      linalg.Matrix
 	Index      []int     // the rows, ascending; nil means all of them but those in Omit
@@ -25,8 +26,8 @@ type Set struct {
 }
 
 // New returns the set of all rows of a table. Rows of weight zero are never read.
-func New(table linalg.Matrix, weights []float64) Set {
-	s := Set{Table: table, Weights: weights}.Normalised()
+func New(table linalg.Matrix, weights []float64) *Set {
+	s := (&Set{Table: table, Weights: weights}).Normalised()
 	if s.Unit < 1e-6 || s.Unit > 1e6 { // a pass applies Unit last, and its sums could leave the range before that
 		s.Weights, s.Unit = linalg.Scale(s.Unit, weights), 1
 	}
@@ -34,7 +35,7 @@ func New(table linalg.Matrix, weights []float64) Set {
 }
 
 // Len returns the number of places in the set, omitted and weightless rows included.
-func (s Set) Len() int {
+func (s *Set) Len() int {
 	if s.Index != nil {
 		return len(s.Index)
 	}
@@ -42,10 +43,10 @@ func (s Set) Len() int {
 }
 
 // Dim returns the number of coordinates of a point.
-func (s Set) Dim() int { return s.Projection.Dim(s.Table.Cols) }
+func (s *Set) Dim() int { return s.Projection.Dim(s.Table.Cols) }
 
 // Row returns the row of the table that is at place i.
-func (s Set) Row(i int) int {
+func (s *Set) Row(i int) int {
 	if s.Index != nil {
 		return s.Index[i]
 	}
@@ -53,7 +54,7 @@ func (s Set) Row(i int) int {
 }
 
 // Weight returns the weight at place i, which is 0 if the row is omitted.
-func (s Set) Weight(i int) float64 {
+func (s *Set) Weight(i int) float64 {
 	if len(s.Omit) > 0 {
 		if _, omitted := slices.BinarySearch(s.Omit, i); omitted {
 			return 0
@@ -66,12 +67,12 @@ func (s Set) Weight(i int) float64 {
 }
 
 // Count returns the number of rows that have any weight.
-func (s Set) Count() int {
+func (s *Set) Count() int {
 	count, _ := s.tally()
 	return count
 }
 
-func (s Set) tally() (count int, weight float64) {
+func (s *Set) tally() (count int, weight float64) {
 	if s.Weights == nil {
 		return s.Len() - len(s.Omit), float64(s.Len() - len(s.Omit))
 	}
@@ -84,21 +85,39 @@ func (s Set) tally() (count int, weight float64) {
 }
 
 // Normalised returns s with the Unit that makes Mass its number of rows.
-func (s Set) Normalised() Set {
+func (s *Set) Normalised() *Set {
 	count, weight := s.tally()
-	s.Mass, s.Unit = float64(count), float64(count)/weight
-	return s
+	t := s.clone()
+	t.Mass, t.Unit = float64(count), float64(count)/weight
+	return t
 }
 
+// Without returns a whole table's set less the rows at some ascending places, normalised.
+func (s *Set) Without(places []int) *Set {
+	t := s.clone()
+	t.Omit = places
+	return t.Normalised()
+}
+
+// Weighted returns s with other weights, which have the given sum.
+func (s *Set) Weighted(weights []float64, mass float64) *Set {
+	t := s.clone()
+	t.Weights, t.Unit, t.Mass = weights, 1, mass
+	return t
+}
+
+func (s *Set) clone() *Set { return new(*s) }
+
 // Through returns s seen through another projection.
-func (s Set) Through(p block.Projection) Set {
-	s.Projection = p
-	return s
+func (s *Set) Through(p block.Projection) *Set {
+	t := s.clone()
+	t.Projection = p
+	return t
 }
 
 // Pick returns the rows at the given ascending places, with their weights multiplied by
 // factors unless that is nil. It takes over both slices.
-func (s Set) Pick(places []int, factors []float64) Set {
+func (s *Set) Pick(places []int, factors []float64) *Set {
 	if s.Weights != nil && factors == nil {
 		factors = linalg.Scalar(len(places), 1).Data
 	}
@@ -111,17 +130,18 @@ func (s Set) Pick(places []int, factors []float64) Set {
 	if places == nil {
 		places = []int{}
 	}
-	s.Index, s.Weights, s.Omit, s.Mass = places, factors, nil, s.Unit*float64(len(places))
+	t := s.clone()
+	t.Index, t.Weights, t.Omit, t.Mass = places, factors, nil, s.Unit*float64(len(places))
 	if factors != nil {
-		s.Mass = s.Unit * kernel.Sum(factors)
+		t.Mass = s.Unit * kernel.Sum(factors)
 	}
-	return s
+	return t
 }
 
 // Arc returns about the given share of the rows. Places are laid round a circle of
 // length 1 by steps of the golden ratio, and the arc starts at from. So disjoint arcs
 // share no row, and an arc samples evenly whatever the order or the period of the rows.
-func (s Set) Arc(from, share float64) Set {
+func (s *Set) Arc(from, share float64) *Set {
 	const golden = 0x9E3779B97F4A7C15
 	turns := func(x float64) uint64 { return uint64((x-math.Floor(x))*(1<<53)) << 11 }
 	angle, length := -turns(from), turns(share)
@@ -136,7 +156,7 @@ func (s Set) Arc(from, share float64) Set {
 }
 
 // AtMost returns s if it has no more than about n rows, and otherwise an arc of that many.
-func (s Set) AtMost(n int, from float64) Set {
+func (s *Set) AtMost(n int, from float64) *Set {
 	if count := s.Count(); count > n {
 		return s.Arc(from, float64(n)/float64(count))
 	}
@@ -144,10 +164,10 @@ func (s Set) AtMost(n int, from float64) Set {
 }
 
 // Points returns the points of a set that omits no row, one in each row.
-func (s Set) Points() linalg.Matrix { return s.Projection.Apply(s.Table, s.Index) }
+func (s *Set) Points() linalg.Matrix { return s.Projection.Apply(s.Table, s.Index) }
 
 // Rows returns a copy of the rows of a set that omits none.
-func (s Set) Rows() []float64 { return s.Through(block.Projection{}).Points().Data }
+func (s *Set) Rows() []float64 { return s.Through(block.Projection{}).Points().Data }
 
 // load sets the columns of dst to the points from place lo up to hi, and returns their
 // weights, with zeros for the columns to spare. Weightless rows of a whole table are

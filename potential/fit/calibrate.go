@@ -49,7 +49,7 @@ func (f *fitter) calibrate(c *candidate, theta linalg.Matrix) error {
 }
 
 // scores returns rows that fold i held out, and their scores in the data's units.
-func (c *candidate) scores(i int) (held rowset.Set, scores []float64, err error) {
+func (c *candidate) scores(i int) (held *rowset.Set, scores []float64, err error) {
 	fold, m := c.folds[i], c.mixtures[i]
 	raw := divide(c.target.raw, fold.from)
 	if held = raw.held; c.plain {
@@ -82,7 +82,7 @@ func (c *candidate) scores(i int) (held rowset.Set, scores []float64, err error)
 }
 
 // gaussianScores fits a diagonal Gaussian to the coordinates of some rows, and scores others.
-func gaussianScores(frame framing.Choice, train, held rowset.Set) []float64 {
+func gaussianScores(frame framing.Choice, train, held *rowset.Set) []float64 {
 	train, layout := train.Through(frame.Projection()), forms.Layout{Dim: frame.Dim(), Kind: forms.Diagonal}
 	return held.Through(frame.Projection()).LogSums(layout, cluster.Single(train, layout, cluster.Measure(train)).Forms())
 }

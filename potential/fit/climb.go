@@ -62,13 +62,13 @@ func (c *climb) level(last bool) {
 		mixtures = c.best.mixtures
 	}
 	for _, fold := range c.folds[len(mixtures):] {
-		mixtures = append(mixtures, c.origin(c.layout, func(all rowset.Set) rowset.Set { return divide(all, fold.from).train.AtMost(c.rows, 0) }))
+		mixtures = append(mixtures, c.origin(c.layout, func(all *rowset.Set) *rowset.Set { return divide(all, fold.from).train.AtMost(c.rows, 0) }))
 	}
 	if c.Components > 0 {
 		c.best = c.judge(c.each(mixtures, c.sized), c.rows)
 		return
 	}
-	c.best = c.judge(c.each(mixtures, func(m cluster.Mixture, rows rowset.Set, _ rng.Stream) cluster.Mixture {
+	c.best = c.judge(c.each(mixtures, func(m cluster.Mixture, rows *rowset.Set, _ rng.Stream) cluster.Mixture {
 		if m = m.Refine(c.ctx, rows); c.Init != nil {
 			m = m.Prune(c.ctx, rows)
 		}
@@ -91,7 +91,7 @@ func (c *climb) level(last bool) {
 }
 
 // A move changes a mixture, given its rows and a stream of its own.
-type move func(cluster.Mixture, rowset.Set, rng.Stream) cluster.Mixture
+type move func(cluster.Mixture, *rowset.Set, rng.Stream) cluster.Mixture
 
 // ascend repeats a move until it changes nothing, or has missed the best held-out loss so many
 // times running. A larger model must win by margin standard errors. It returns the last
@@ -134,7 +134,7 @@ func size(mixtures []cluster.Mixture) (components int) {
 }
 
 // room returns how many of the wanted components may be added to a mixture on the rows.
-func (c *climb) room(m cluster.Mixture, rows rowset.Set, wanted int) int {
+func (c *climb) room(m cluster.Mixture, rows *rowset.Set, wanted int) int {
 	k, leastRows := len(m.Clusters), max(3, c.layout.Size()/c.layout.Dim)
 	room := min(max(1, wanted), min(mostChosen, rows.Len()/leastRows, maxParameters/c.layout.Size())-k)
 	for room > 0 && c.fitsOptimizer((k+room)*c.layout.Size()) != nil {
@@ -144,7 +144,7 @@ func (c *climb) room(m cluster.Mixture, rows rowset.Set, wanted int) int {
 }
 
 // split is the move that makes the splits that pay. Small tables take smaller strides.
-func (c *climb) split(m cluster.Mixture, rows rowset.Set, stream rng.Stream) cluster.Mixture {
+func (c *climb) split(m cluster.Mixture, rows *rowset.Set, stream rng.Stream) cluster.Mixture {
 	k := len(m.Clusters)
 	stride := k
 	if rows.Len() < 2000 {
@@ -157,7 +157,7 @@ func (c *climb) split(m cluster.Mixture, rows rowset.Set, stream rng.Stream) clu
 }
 
 // halve is the move that adds components even if no split pays.
-func (c *climb) halve(m cluster.Mixture, rows rowset.Set, stream rng.Stream) cluster.Mixture {
+func (c *climb) halve(m cluster.Mixture, rows *rowset.Set, stream rng.Stream) cluster.Mixture {
 	k := len(m.Clusters)
 	if m = m.Split(rows, c.room(m, rows, k/2), stream); len(m.Clusters) == k {
 		m = m.Halve(rows, c.room(m, rows, k/3), stream)
@@ -167,6 +167,6 @@ func (c *climb) halve(m cluster.Mixture, rows rowset.Set, stream rng.Stream) clu
 
 // probe is the move that halves the heaviest components and keeps what then pays. It finds
 // close modes that show only once the neighbours have made room.
-func (c *climb) probe(m cluster.Mixture, rows rowset.Set, stream rng.Stream) cluster.Mixture {
+func (c *climb) probe(m cluster.Mixture, rows *rowset.Set, stream rng.Stream) cluster.Mixture {
 	return m.Halve(rows, c.room(m, rows, len(m.Clusters)/4), stream).Refine(c.ctx, rows).Prune(c.ctx, rows)
 }

@@ -142,10 +142,9 @@ func (f *fitter) meanLogJacobian() (float64, error) {
 }
 
 // overRows returns a value for each row of a set, copying only a few rows at a time for it.
-func overRows(rows rowset.Set, values func(rows []float64) ([]float64, error)) (all []float64, err error) {
+func overRows(rows *rowset.Set, values func(rows []float64) ([]float64, error)) (all []float64, err error) {
 	for index := range slices.Chunk(rows.Index, 256+1<<17/rows.Table.Cols) {
-		rows.Index = index
-		some, err := values(rows.Rows())
+		some, err := values((&rowset.Set{Table: rows.Table, Index: index}).Rows())
 		if err != nil {
 			return nil, err
 		}
@@ -154,7 +153,7 @@ func overRows(rows rowset.Set, values func(rows []float64) ([]float64, error)) (
 	return all, nil
 }
 
-func weightedMean(rows rowset.Set, values []float64) (mean float64) {
+func weightedMean(rows *rowset.Set, values []float64) (mean float64) {
 	for i, v := range values {
 		mean += v * rows.Weight(i) * rows.Unit / rows.Mass
 	}

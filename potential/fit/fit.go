@@ -37,9 +37,9 @@ type fitter struct {
 type side struct {
 	survey framing.Survey
 	mean   []float64  // in the frame's coordinates
-	all    rowset.Set // every row that is not wild
-	sample rowset.Set // distinct rows to search on: all of them, unless the table is large
-	raw    rowset.Set // the rows of sample, place for place, in the caller's table
+	all    *rowset.Set // every row that is not wild
+	sample *rowset.Set // distinct rows to search on: all of them, unless the table is large
+	raw    *rowset.Set // the rows of sample, place for place, in the caller's table
 }
 
 // sampleRows bounds the rows that are searched on. A mode too rare to show among them
@@ -96,6 +96,8 @@ func (f *fitter) prepare(target Table) error {
 	if f.frame, err = framing.Choose(surveys, f.framing); err != nil {
 		return err
 	}
+	none := new(rowset.Set)
+	f.source = side{survey: framing.Survey{Rows: none}, all: none, sample: none, raw: none}
 	for i, s := range sides {
 		*s = f.newSide(surveys[i], f.frame.Means[i])
 	}
@@ -113,11 +115,11 @@ func (f *fitter) newSide(survey framing.Survey, meanRow []float64) side {
 		limit = min(limit, max(4096, 1<<20/f.frame.Dim()))
 	}
 	s.raw = s.all.AtMost(limit, f.phase(0)).Distinct()
-	if s.sample = s.raw; s.raw.Len() == s.all.Len() {
-		s.sample.Index = nil // the rows are all there, and load faster in order
-	}
-	if f.frame.Basis.Rows > 0 { // project once, not at every pass
-		s.sample = rowset.Set{Table: s.raw.Points(), Weights: s.raw.Weights}.Normalised()
+	switch s.sample = s.raw; {
+	case f.frame.Basis.Rows > 0: // project once, not at every pass
+		s.sample = rowset.New(s.raw.Points(), s.raw.Weights)
+	case s.raw.Len() == s.all.Len(): // the rows are all there, and load faster in order
+		s.sample = rowset.New(s.raw.Table, s.raw.Weights).Through(projection)
 	}
 	if s.all.Count() <= limit {
 		s.all = s.sample

@@ -21,12 +21,9 @@ const (
 )
 
 // A division parts one side's sample into rows to train on and rows held out.
-type division struct{ train, held rowset.Set }
+type division struct{ train, held *rowset.Set }
 
-func divide(rows rowset.Set, from float64) division {
-	if rows.Table.Rows == 0 {
-		return division{}
-	}
+func divide(rows *rowset.Set, from float64) division {
 	return division{rows.Arc(from+heldShare, 1-heldShare), rows.Arc(from, heldShare)}
 }
 

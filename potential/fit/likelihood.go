@@ -18,16 +18,14 @@ import (
 func likelihood(p *problem, theta linalg.Matrix) float64 {
 	coef := p.startForms()
 	sweep := p.target.Sweep(p.linear(), p.nodeForms(p.tilts, coef), false)
-	posterior := p.tilts
-	posterior.Weights, posterior.Unit, posterior.Mass = sweep.Sums.ColRange(0, 1).Clone().Data, 1, p.target.Mass
-	p.startSide(posterior, coef)
+	p.startSide(p.tilts.Weighted(sweep.Sums.ColRange(0, 1).Clone().Data, p.target.Mass), coef)
 	return -p.endSide(theta) - sweep.LogSum/p.target.Mass
 }
 
 func (p *problem) linear() forms.Layout { return forms.Layout{Dim: p.layout.Dim, Kind: forms.Linear} }
 
 // nodeForms returns log(weightⱼ/c(uⱼ)) + uⱼ·y for each node, as forms in y.
-func (p *problem) nodeForms(tilts rowset.Set, startForms linalg.Matrix) linalg.Matrix {
+func (p *problem) nodeForms(tilts *rowset.Set, startForms linalg.Matrix) linalg.Matrix {
 	coef, points := linalg.New(tilts.Len(), 1+p.layout.Dim), tilts.Points()
 	for j, logC := range tilts.LogSums(p.layout, startForms) {
 		coef.Row(j)[0] = math.Log(tilts.Weight(j)*tilts.Unit/tilts.Mass) - logC
@@ -37,7 +35,7 @@ func (p *problem) nodeForms(tilts rowset.Set, startForms linalg.Matrix) linalg.M
 }
 
 // agree reports whether two sets of nodes give much the same density to some rows under θ.
-func (p *problem) agree(theta linalg.Matrix, coarse, finer rowset.Set) bool {
+func (p *problem) agree(theta linalg.Matrix, coarse, finer *rowset.Set) bool {
 	if !p.set(theta) {
 		return false
 	}

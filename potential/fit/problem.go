@@ -20,8 +20,8 @@ import (
 // model expects, less those that the data show.
 type problem struct {
 	layout  forms.Layout
-	target  rowset.Set
-	tilts   rowset.Set // of the starts
+	target  *rowset.Set
+	tilts   *rowset.Set // of the starts
 	prior   cluster.Prior
 	overall overall
 	focus   *rowset.Focus // on the target, if the components will not move far
@@ -145,7 +145,7 @@ func (p *problem) endSide(theta linalg.Matrix) float64 {
 }
 
 // startSide returns the mean of log c over the tilts, and records what the model expects.
-func (p *problem) startSide(tilts rowset.Set, coef linalg.Matrix) float64 {
+func (p *problem) startSide(tilts *rowset.Set, coef linalg.Matrix) float64 {
 	sweep := tilts.Sweep(p.layout, coef, true)
 	p.layout.Each(len(p.parts), func(k int) {
 		c := &p.parts[k]

@@ -59,7 +59,7 @@ func (j *jury) fullFirst() *candidate {
 	if full.mixtures[0].Correlated(j.folds[0].target.train) {
 		return full
 	}
-	return better(j.judge(c.each(full.mixtures, func(m cluster.Mixture, rows rowset.Set, _ rng.Stream) cluster.Mixture {
+	return better(j.judge(c.each(full.mixtures, func(m cluster.Mixture, rows *rowset.Set, _ rng.Stream) cluster.Mixture {
 		return m.Diagonal().Refine(j.ctx, rows)
 	}), c.rows), full)
 }
@@ -94,7 +94,7 @@ func (f *fitter) kinds() []forms.Kind {
 }
 
 // levels returns the numbers of rows to search on, each four times the last, up to all of them.
-func (f *fitter) levels(rows rowset.Set, layout forms.Layout) []int {
+func (f *fitter) levels(rows *rowset.Set, layout forms.Layout) []int {
 	least := max(leastLevel, f.Components*max(60, 6*layout.Dim))
 	levels := []int{rows.Len()}
 	for n := rows.Len() / 4; n >= least && f.Init == nil; n /= 4 {
@@ -110,7 +110,7 @@ func (f *fitter) withoutChoice(layout forms.Layout) (m cluster.Mixture) {
 	for i, n := range levels {
 		rows := f.target.sample.AtMost(n, f.phase(1))
 		if i == 0 {
-			m = f.origin(layout, func(all rowset.Set) rowset.Set { return all.AtMost(n, f.phase(1)) })
+			m = f.origin(layout, func(all *rowset.Set) *rowset.Set { return all.AtMost(n, f.phase(1)) })
 		}
 		// Two levels have settled the structure, or one costly one, and the optimiser is about to go over all rows.
 		if settled := i > 1 || i == 1 && len(m.Clusters)*layout.Size() > costly/2/n; settled && n == f.target.all.Len() {
@@ -123,13 +123,13 @@ func (f *fitter) withoutChoice(layout forms.Layout) (m cluster.Mixture) {
 }
 
 // sized fits exactly the number of clusters that was asked for, from m.
-func (f *fitter) sized(m cluster.Mixture, rows rowset.Set, stream rng.Stream) cluster.Mixture {
+func (f *fitter) sized(m cluster.Mixture, rows *rowset.Set, stream rng.Stream) cluster.Mixture {
 	return m.Resize(f.ctx, rows, max(1, f.Components), stream).Rearrange(f.ctx, rows, stream.Fork(0))
 }
 
 // origin returns the mixture from which a search begins, on the rows that choose picks
 // from the sample: one cluster, or those into which the model to start from sorts them.
-func (f *fitter) origin(layout forms.Layout, choose func(rowset.Set) rowset.Set) cluster.Mixture {
+func (f *fitter) origin(layout forms.Layout, choose func(*rowset.Set) *rowset.Set) cluster.Mixture {
 	rows := choose(f.target.sample)
 	if f.Init == nil {
 		return cluster.Single(rows, layout, f.scales)
@@ -147,12 +147,12 @@ func (f *fitter) origin(layout forms.Layout, choose func(rowset.Set) rowset.Set)
 		factor, _ := v[k].Covariance.Cholesky() // the bridge has checked it
 		return forms.About(v[k].Mean, factor.Inverse().Scale(-1), v[k].LogWeight+forms.LogPeak(old.Dim, factor.LogDet()))
 	})
-	var groups []rowset.Set
+	var groups []*rowset.Set
 	for _, members := range choose(f.target.raw).Through(f.Init.Frame().Projection()).Members(old, coef) {
 		groups = append(groups, members.Of(rows))
 	}
-	if !slices.ContainsFunc(groups, func(g rowset.Set) bool { return g.Mass >= 1 && linalg.Finite(g.Mass) }) {
-		groups = []rowset.Set{rows}
+	if !slices.ContainsFunc(groups, func(g *rowset.Set) bool { return g.Mass >= 1 && linalg.Finite(g.Mass) }) {
+		groups = []*rowset.Set{rows}
 	}
 	return cluster.Of(groups, layout, f.scales)
 }

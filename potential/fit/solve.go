@@ -14,7 +14,7 @@ import (
 
 // tiltsOf returns the tilts of some rows of the source, or if there is no source, of nodes
 // that stand for the normal start.
-func (f *fitter) tiltsOf(source rowset.Set, process ou.Process) rowset.Set {
+func (f *fitter) tiltsOf(source *rowset.Set, process ou.Process) *rowset.Set {
 	switch {
 	case f.forgets(process):
 		source = nodes(quad.Axes(process.Dim()))
@@ -25,7 +25,7 @@ func (f *fitter) tiltsOf(source rowset.Set, process ou.Process) rowset.Set {
 }
 
 // newProblem returns the coupling of tiltsOf the source with some rows of the target.
-func (f *fitter) newProblem(m cluster.Mixture, process ou.Process, source, target rowset.Set) *problem {
+func (f *fitter) newProblem(m cluster.Mixture, process ou.Process, source, target *rowset.Set) *problem {
 	layout := m.Layout
 	p := &problem{
 		layout: layout, target: target, tilts: f.tiltsOf(source, process), objective: coupling,
@@ -36,9 +36,9 @@ func (f *fitter) newProblem(m cluster.Mixture, process ou.Process, source, targe
 	return p
 }
 
-func nodes(rule quad.Rule) rowset.Set { return rowset.New(rule.Nodes, rule.Weights) }
+func nodes(rule quad.Rule) *rowset.Set { return rowset.New(rule.Nodes, rule.Weights) }
 
-func tilts(starts rowset.Set, process ou.Process) rowset.Set {
+func tilts(starts *rowset.Set, process ou.Process) *rowset.Set {
 	return starts.Through(starts.Projection.Then(gain(process)))
 }
 

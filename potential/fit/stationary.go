@@ -18,7 +18,7 @@ import (
 //	−mean ψ(y) + (1 − 1/𝒦)·𝒯_∞ψ + log 𝒯_∞[e^ψ] / 𝒦.
 //
 // level is m, in the coordinates of the rows.
-func stationary(process ou.Process, level []float64, target rowset.Set) func(*problem, linalg.Matrix) float64 {
+func stationary(process ou.Process, level []float64, target *rowset.Set) func(*problem, linalg.Matrix) float64 {
 	d, tau, limit := process.Dim(), process.Spread(process.T), process.Spread(math.Inf(1))
 	noise, _ := process.Sigma.Cholesky() // fitter.process has checked it
 	share, rest := math.Exp(-process.LogK(process.T)), -math.Expm1(-process.LogK(process.T))

@@ -133,7 +133,7 @@ func (v via) finish(found structure) error {
 }
 
 // resample returns at most viaRows rows of equal weight that stand for the set.
-func resample(rows rowset.Set) (all []float64) {
+func resample(rows *rowset.Set) (all []float64) {
 	stride := rows.Mass / float64(min(viaRows, rows.Count()))
 	for i, due := 0, stride/2; i < rows.Len(); i++ {
 		for due -= rows.Unit * rows.Weight(i); due < 0; due += stride {
