@@ -10,9 +10,9 @@ import (
 
 // evenCut parts the parent's rows by a plane. It turns the plane from the given normal
 // towards the line between the means of its two sides, as 2-means does.
-func (m Mixture) evenCut(rows *rowset.Set, parent Cluster, normal []float64) Mixture {
+func (m *Mixture) evenCut(rows *rowset.Set, parent *Cluster, normal []float64) *Mixture {
 	if rows.Len() < 2 || rows.Mass < 1.5 {
-		return Mixture{}
+		return m.of()
 	}
 	d := m.Layout.Dim
 	layout, coef := forms.Layout{Dim: d, Kind: forms.Linear}, linalg.New(2, 1+d)
@@ -37,7 +37,7 @@ func (m Mixture) evenCut(rows *rowset.Set, parent Cluster, normal []float64) Mix
 
 // coarsestCut returns a sharp cut across the coordinate that takes the fewest values within
 // the parent, if any takes only a few. Clusters that each have one of them gain a great deal.
-func (m Mixture) coarsestCut(parent Cluster) (forms.Quadratic, bool) {
+func (m *Mixture) coarsestCut(parent *Cluster) (forms.Quadratic, bool) {
 	scales, normal, coarsest, most := m.prior.scales, make([]float64, m.Layout.Dim), -1, 1.0
 	for j, gap := range scales.Gaps {
 		if ratio := gap * gap / parent.Covariance.At(j, j); ratio > most && ratio < 20 {
@@ -61,10 +61,9 @@ func plane(through, normal []float64) forms.Quadratic {
 const steepness = 3
 
 // cut returns the clusters of the rows on the two sides of the form's zero.
-func (m Mixture) cut(rows *rowset.Set, form forms.Quadratic) Mixture {
+func (m *Mixture) cut(rows *rowset.Set, form forms.Quadratic) *Mixture {
 	coef := linalg.New(2, m.Layout.Size())
 	m.Layout.Pack(coef.Row(0), form)
 	copy(coef.Row(0), linalg.Scale(steepness, coef.Row(0)))
-	m.Clusters = nil
-	return m.after(rows.Sweep(m.Layout, coef, false))
+	return m.of().after(rows.Sweep(m.Layout, coef, false))
 }

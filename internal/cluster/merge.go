@@ -13,24 +13,23 @@ import (
 // A merge is a way to replace two clusters by one.
 type merge struct {
 	i, j   int
-	joined Cluster
+	joined *Cluster
 	cost   float64 // the rise in loss
 }
 
 // Merge joins pairs of neighbouring clusters, cheapest first, while that costs less than
 // limit, at most most times. No cluster is joined twice.
-func (m Mixture) Merge(rows *rowset.Set, limit float64, most int) Mixture {
-	merges := slices.DeleteFunc(m.merges(), func(c merge) bool { return !(c.cost < limit) })
+func (m *Mixture) Merge(rows *rowset.Set, limit float64, most int) *Mixture {
+	merges := slices.DeleteFunc(m.merges(), func(c *merge) bool { return !(c.cost < limit) })
 	if len(merges) == 0 {
 		return m
 	}
 	merges = merges[:min(len(merges), 8+8*most)]
 	members := rows.Members(m.Layout, m.Forms())
 	parallel.For(len(merges), func(at int) {
-		c, pair := &merges[at], m
-		pair.Clusters = []Cluster{m.Clusters[c.i], m.Clusters[c.j]}
+		c := merges[at]
 		if both := members[c.i].Union(members[c.j]).Of(rows); both.Mass > 10*negligible {
-			pair = pair.step(&rowset.Focus{Set: both})
+			pair := m.of(m.Clusters[c.i], m.Clusters[c.j]).step(&rowset.Focus{Set: both})
 			sums := pair.Clusters[0].Sums
 			for _, other := range pair.Clusters[1:] {
 				sums = sums.Add(1, other.Sums)
@@ -40,7 +39,7 @@ func (m Mixture) Merge(rows *rowset.Set, limit float64, most int) Mixture {
 	})
 	sortByCost(merges)
 
-	var clusters []Cluster
+	var clusters []*Cluster
 	joined := make([]bool, len(m.Clusters))
 	for _, c := range merges {
 		if c.cost < limit && len(clusters) < most && !joined[c.i] && !joined[c.j] {
@@ -52,20 +51,19 @@ func (m Mixture) Merge(rows *rowset.Set, limit float64, most int) Mixture {
 			clusters = append(clusters, c)
 		}
 	}
-	m.Clusters = clusters
-	return m
+	return m.of(clusters...)
 }
 
-func sortByCost(merges []merge) {
-	slices.SortStableFunc(merges, func(a, b merge) int { return cmp.Compare(a.cost, b.cost) })
+func sortByCost(merges []*merge) {
+	slices.SortStableFunc(merges, func(a, b *merge) int { return cmp.Compare(a.cost, b.cost) })
 }
 
 // merges lists the pairs of neighbours, cheapest first, with what they would cost if
 // their rows were disjoint. That needs no pass, and overlap only adds to it.
-func (m Mixture) merges() []merge {
+func (m *Mixture) merges() []*merge {
 	merges := m.neighbours()
 	m.Layout.Each(len(merges), func(at int) {
-		a, b, c := m.Clusters[merges[at].i], m.Clusters[merges[at].j], &merges[at]
+		a, b, c := m.Clusters[merges[at].i], m.Clusters[merges[at].j], merges[at]
 		c.joined = m.prior.estimate(a.Sums.Add(1, b.Sums))
 		whole := c.joined.Sums.Mass
 		c.cost = c.joined.lossAlone() - a.lossAlone() - b.lossAlone() + a.Sums.Mass*math.Log(a.Sums.Mass/whole) + b.Sums.Mass*math.Log(b.Sums.Mass/whole)
@@ -75,7 +73,7 @@ func (m Mixture) merges() []merge {
 }
 
 // neighbours pairs each cluster with the two others that best explain its rows.
-func (m Mixture) neighbours() (merges []merge) {
+func (m *Mixture) neighbours() (merges []*merge) {
 	k := len(m.Clusters)
 	sums := linalg.New(k, m.Layout.Size())
 	for i, c := range m.Clusters {
@@ -88,7 +86,7 @@ func (m Mixture) neighbours() (merges []merge) {
 		for range min(2, k-1) {
 			j := slices.Index(row, slices.Max(row))
 			if pair := [2]int{min(i, j), max(i, j)}; !seen[pair] {
-				seen[pair], merges = true, append(merges, merge{i: pair[0], j: pair[1]})
+				seen[pair], merges = true, append(merges, &merge{i: pair[0], j: pair[1]})
 			}
 			row[j] = math.Inf(-1)
 		}

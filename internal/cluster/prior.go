@@ -21,9 +21,9 @@ type Scales struct {
 // Measure returns the scales of a set that omits no row. A floor lies between 1e-10 of the
 // variance, where a quadratic form still keeps six digits, and 1e-7 of it. It is higher
 // for coarsely rounded values, on one of which a component may otherwise sit too sharply.
-func Measure(rows *rowset.Set) Scales {
+func Measure(rows *rowset.Set) *Scales {
 	_, spread := rows.Moments(forms.Diagonal).Spread()
-	s, some := Scales{rows.Mass, 1, spread.Data, make([]float64, spread.N), make([]float64, spread.N)}, rows.AtMost(96, 0).Points().T()
+	s, some := &Scales{rows.Mass, 1, spread.Data, make([]float64, spread.N), make([]float64, spread.N)}, rows.AtMost(96, 0).Points().T()
 	if rows.Weights != nil {
 		s.Repeats = 1 / (rows.Unit * slices.Min(rows.Weights))
 	}
@@ -59,14 +59,14 @@ type Prior struct {
 	Ridge             linalg.Square
 
 	layout        forms.Layout
-	scales        Scales
+	scales        *Scales
 	typical       linalg.Square // C₀
 	typicalLogDet float64
 }
 
 // NewPrior returns the prior for k components on a number of rows.
-func NewPrior(layout forms.Layout, scales Scales, mass float64, k int) Prior {
-	p := Prior{Strength: 3, Caution: 4, layout: layout, scales: scales}
+func NewPrior(layout forms.Layout, scales *Scales, mass float64, k int) *Prior {
+	p := &Prior{Strength: 3, Caution: 4, layout: layout, scales: scales}
 	ridge := linalg.Scale(mass, scales.Floors)
 	if d := float64(layout.Dim); layout.Kind == forms.Full {
 		p.Strength, p.Caution = d+2, d+3
@@ -92,11 +92,11 @@ func (p *Prior) Factorise(s linalg.Square) (linalg.Square, linalg.Cholesky) {
 }
 
 // learn returns the prior for the clusters on a number of rows.
-func (p Prior) learn(clusters []Cluster, mass float64) Prior {
+func (p *Prior) learn(clusters []*Cluster, mass float64) *Prior {
 	next := NewPrior(p.layout, p.scales, mass, len(clusters))
 	mean := clusters[0].Precision.Scale(0)
-	for k := range clusters {
-		linalg.AddTo(mean.Data, next.Strength/(next.Strength+next.Caution)/float64(len(clusters)), clusters[k].Precision.Data)
+	for _, c := range clusters {
+		linalg.AddTo(mean.Data, next.Strength/(next.Strength+next.Caution)/float64(len(clusters)), c.Precision.Data)
 	}
 	next.typical, next.typicalLogDet = p.typical, p.typicalLogDet
 	if factor, err := mean.Cholesky(); err == nil {
@@ -106,8 +106,8 @@ func (p Prior) learn(clusters []Cluster, mass float64) Prior {
 }
 
 // estimate returns the most probable cluster for the sums.
-func (p *Prior) estimate(sums forms.Sums) Cluster {
-	c := Cluster{Sums: sums, Mean: linalg.Scale(1/sums.Mass, sums.First)}
+func (p *Prior) estimate(sums forms.Sums) *Cluster {
+	c := &Cluster{Sums: sums, Mean: linalg.Scale(1/sums.Mass, sums.First)}
 	scatter := sums.Second.AddOuter(-sums.Mass, c.Mean, c.Mean)
 	linalg.AddTo(scatter.Data, 1, p.Ridge.Data)
 	linalg.AddTo(scatter.Data, p.Strength, p.typical.Data)
@@ -120,7 +120,7 @@ func (p *Prior) estimate(sums forms.Sums) Cluster {
 }
 
 // lossAlone returns the loss of the cluster's own rows if they had no other cluster.
-func (c Cluster) lossAlone() float64 {
+func (c *Cluster) lossAlone() float64 {
 	_, scatter := c.Sums.Spread()
 	return c.Sums.Mass*(linalg.Dot(c.Precision.Data, scatter.Data)/2-forms.LogPeak(len(c.Mean), c.logDet)) + c.penalty
 }

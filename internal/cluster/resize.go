@@ -12,7 +12,7 @@ import (
 )
 
 // Prune merges the clusters that are far from paying their price.
-func (m Mixture) Prune(ctx context.Context, rows *rowset.Set) Mixture {
+func (m *Mixture) Prune(ctx context.Context, rows *rowset.Set) *Mixture {
 	for ctx.Err() == nil {
 		fewer := m.Merge(rows, 0.75*m.Price(), len(m.Clusters))
 		if len(fewer.Clusters) == len(m.Clusters) {
@@ -25,10 +25,10 @@ func (m Mixture) Prune(ctx context.Context, rows *rowset.Set) Mixture {
 
 // brief returns the steps of EM that are worth taking between two moves. In many
 // dimensions rows belong plainly to one cluster, and a step or two settles them.
-func (m Mixture) brief() int { return max(2, 16/m.Layout.Dim) }
+func (m *Mixture) brief() int { return max(2, 16/m.Layout.Dim) }
 
 // Resize splits or merges until there are k clusters, or the rows bear no more, and refines them.
-func (m Mixture) Resize(ctx context.Context, rows *rowset.Set, k int, stream rng.Stream) Mixture {
+func (m *Mixture) Resize(ctx context.Context, rows *rowset.Set, k int, stream rng.Stream) *Mixture {
 	for round := uint64(0); len(m.Clusters) != k && ctx.Err() == nil; round++ {
 		size := len(m.Clusters)
 		switch {
@@ -53,11 +53,11 @@ func (m Mixture) Resize(ctx context.Context, rows *rowset.Set, k int, stream rng
 // Rearrange moves clusters from where they are least needed to where they are most,
 // which EM alone cannot do, for as long as that promises a fair part of the sampling error.
 // It never raises the loss.
-func (m Mixture) Rearrange(ctx context.Context, rows *rowset.Set, stream rng.Stream) Mixture {
+func (m *Mixture) Rearrange(ctx context.Context, rows *rowset.Set, stream rng.Stream) *Mixture {
 	k := len(m.Clusters)
 	worthwhile := m.samplingError(rows)
 	for round := uint64(0); k > 1 && round < 20 && ctx.Err() == nil; round++ {
-		var splits []split
+		var splits []*split
 		m, splits = m.splits(rows, stream.Fork(round))
 		n, promise, merges := 0, 0.0, m.merges()
 		for ; n < min(len(splits), len(merges), max(1, k/3)) && splits[n].gain > merges[n].cost/2; n++ {
@@ -80,7 +80,7 @@ func (m Mixture) Rearrange(ctx context.Context, rows *rowset.Set, stream rng.Str
 
 // Correlated reports whether the coordinates are so correlated within the clusters, one
 // by one or on the whole, that full covariances might pay for their parameters.
-func (m Mixture) Correlated(rows *rowset.Set) bool {
+func (m *Mixture) Correlated(rows *rowset.Set) bool {
 	d, k := m.Layout.Dim, len(m.Clusters)
 	members, correlations := rows.Members(m.Layout, m.Forms()), make([]linalg.Square, k)
 	// gain is what modelling the correlations of some rows would win, if they are small.

@@ -43,9 +43,9 @@ func (c *climb) reach(rows int) {
 }
 
 // each applies a move to the mixture of every fold.
-func (c *climb) each(from []cluster.Mixture, change move) []cluster.Mixture {
+func (c *climb) each(from []*cluster.Mixture, change move) []*cluster.Mixture {
 	c.rounds++
-	next := make([]cluster.Mixture, len(from))
+	next := make([]*cluster.Mixture, len(from))
 	parallel.For(len(from), func(i int) {
 		next[i] = change(from[i], c.folds[i].target.train.AtMost(c.rows, 0), c.stream.Fork(c.rounds).Fork(uint64(i)))
 	})
@@ -57,7 +57,7 @@ func (c *climb) level(last bool) {
 	if last {
 		c.rows = c.target.sample.Len() // folds differ in size by a row or two
 	}
-	var mixtures []cluster.Mixture
+	var mixtures []*cluster.Mixture
 	if c.best != nil {
 		mixtures = c.best.mixtures
 	}
@@ -68,7 +68,7 @@ func (c *climb) level(last bool) {
 		c.best = c.judge(c.each(mixtures, c.sized), c.rows)
 		return
 	}
-	c.best = c.judge(c.each(mixtures, func(m cluster.Mixture, rows *rowset.Set, _ rng.Stream) cluster.Mixture {
+	c.best = c.judge(c.each(mixtures, func(m *cluster.Mixture, rows *rowset.Set, _ rng.Stream) *cluster.Mixture {
 		if m = m.Refine(c.ctx, rows); c.Init != nil {
 			m = m.Prune(c.ctx, rows)
 		}
@@ -91,18 +91,18 @@ func (c *climb) level(last bool) {
 }
 
 // A move changes a mixture, given its rows and a stream of its own.
-type move func(cluster.Mixture, *rowset.Set, rng.Stream) cluster.Mixture
+type move func(*cluster.Mixture, *rowset.Set, rng.Stream) *cluster.Mixture
 
 // ascend repeats a move until it changes nothing, or has missed the best held-out loss so many
 // times running. A larger model must win by margin standard errors. It returns the last
 // mixtures, and the misses that led to them.
-func (c *climb) ascend(mixtures []cluster.Mixture, grow move, allowed int, margin float64) (_ []cluster.Mixture, misses int) {
+func (c *climb) ascend(mixtures []*cluster.Mixture, grow move, allowed int, margin float64) (_ []*cluster.Mixture, misses int) {
 	if c.From != nil { // the noise of a bridge's held-out loss hides real gains as it is
 		margin = 0
 	}
 	for misses < allowed && c.ctx.Err() == nil {
 		next := c.each(mixtures, grow)
-		if size(next) <= size(mixtures) && slices.EqualFunc(next, mixtures, func(a, b cluster.Mixture) bool { return a.Loss > b.Loss-b.Price()/2 }) {
+		if size(next) <= size(mixtures) && slices.EqualFunc(next, mixtures, func(a, b *cluster.Mixture) bool { return a.Loss > b.Loss-b.Price()/2 }) {
 			return next, misses
 		}
 		mixtures, misses = next, misses+1
@@ -126,7 +126,7 @@ func (c *climb) ascend(mixtures []cluster.Mixture, grow move, allowed int, margi
 	return mixtures, misses
 }
 
-func size(mixtures []cluster.Mixture) (components int) {
+func size(mixtures []*cluster.Mixture) (components int) {
 	for _, m := range mixtures {
 		components += len(m.Clusters)
 	}
@@ -134,7 +134,7 @@ func size(mixtures []cluster.Mixture) (components int) {
 }
 
 // room returns how many of the wanted components may be added to a mixture on the rows.
-func (c *climb) room(m cluster.Mixture, rows *rowset.Set, wanted int) int {
+func (c *climb) room(m *cluster.Mixture, rows *rowset.Set, wanted int) int {
 	k, leastRows := len(m.Clusters), max(3, c.layout.Size()/c.layout.Dim)
 	room := min(max(1, wanted), min(mostChosen, rows.Len()/leastRows, maxParameters/c.layout.Size())-k)
 	for room > 0 && c.fitsOptimizer((k+room)*c.layout.Size()) != nil {
@@ -144,7 +144,7 @@ func (c *climb) room(m cluster.Mixture, rows *rowset.Set, wanted int) int {
 }
 
 // split is the move that makes the splits that pay. Small tables take smaller strides.
-func (c *climb) split(m cluster.Mixture, rows *rowset.Set, stream rng.Stream) cluster.Mixture {
+func (c *climb) split(m *cluster.Mixture, rows *rowset.Set, stream rng.Stream) *cluster.Mixture {
 	k := len(m.Clusters)
 	stride := k
 	if rows.Len() < 2000 {
@@ -157,7 +157,7 @@ func (c *climb) split(m cluster.Mixture, rows *rowset.Set, stream rng.Stream) cl
 }
 
 // halve is the move that adds components even if no split pays.
-func (c *climb) halve(m cluster.Mixture, rows *rowset.Set, stream rng.Stream) cluster.Mixture {
+func (c *climb) halve(m *cluster.Mixture, rows *rowset.Set, stream rng.Stream) *cluster.Mixture {
 	k := len(m.Clusters)
 	if m = m.Split(rows, c.room(m, rows, k/2), stream); len(m.Clusters) == k {
 		m = m.Halve(rows, c.room(m, rows, k/3), stream)
@@ -167,6 +167,6 @@ func (c *climb) halve(m cluster.Mixture, rows *rowset.Set, stream rng.Stream) cl
 
 // probe is the move that halves the heaviest components and keeps what then pays. It finds
 // close modes that show only once the neighbours have made room.
-func (c *climb) probe(m cluster.Mixture, rows *rowset.Set, stream rng.Stream) cluster.Mixture {
+func (c *climb) probe(m *cluster.Mixture, rows *rowset.Set, stream rng.Stream) *cluster.Mixture {
 	return m.Halve(rows, c.room(m, rows, len(m.Clusters)/4), stream).Refine(c.ctx, rows).Prune(c.ctx, rows)
 }

@@ -57,7 +57,7 @@ func (f *fitter) finish(found structure) error {
 }
 
 // estimate minimises the objective from θ, sets the result's model, and returns the minimiser.
-func (f *fitter) estimate(process ou.Process, m cluster.Mixture, theta linalg.Matrix) (_ linalg.Matrix, err error) {
+func (f *fitter) estimate(process ou.Process, m *cluster.Mixture, theta linalg.Matrix) (_ linalg.Matrix, err error) {
 	layout := m.Layout
 	p, meanTilt := f.newProblem(m, process, f.source.all, f.target.all), f.meanTilt(process)
 	objective := cmp.Or(f.Objective, Likelihood)

@@ -28,15 +28,15 @@ type fitter struct {
 
 	framing        framing.Options
 	frame          framing.Choice
-	target, source side           // source is empty for a normal start
-	scales         cluster.Scales // of the target's coordinates
+	target, source side            // source is empty for a normal start
+	scales         *cluster.Scales // of the target's coordinates
 }
 
 // A side is one table. Its sets give coordinates about its own mean, so that no offset,
 // and no shift between two tables, reaches the arithmetic.
 type side struct {
 	survey framing.Survey
-	mean   []float64  // in the frame's coordinates
+	mean   []float64   // in the frame's coordinates
 	all    *rowset.Set // every row that is not wild
 	sample *rowset.Set // distinct rows to search on: all of them, unless the table is large
 	raw    *rowset.Set // the rows of sample, place for place, in the caller's table
@@ -150,7 +150,7 @@ func (f *fitter) note(format string, values ...any) {
 
 // A structure is the outcome of the search.
 type structure struct {
-	clusters cluster.Mixture
+	clusters *cluster.Mixture
 	theta    linalg.Matrix // a potential already fitted to most of the sample, if there is one
 	heldOut  *candidate    // the evidence, if anything was chosen
 }

@@ -89,14 +89,14 @@ func (d division) remoteness() []float64 {
 // A candidate is a mixture for each fold, and how they did on the rows held out.
 type candidate struct {
 	*jury
-	mixtures []cluster.Mixture
+	mixtures []*cluster.Mixture
 	thetas   []linalg.Matrix // their potentials
 	losses   [2][]float64    // in the order of jury.weights
 	loss     float64
 }
 
 // judge scores a mixture for each fold, trained on at most the given number of its rows.
-func (j *jury) judge(mixtures []cluster.Mixture, rows int) *candidate {
+func (j *jury) judge(mixtures []*cluster.Mixture, rows int) *candidate {
 	thetas := make([]linalg.Matrix, len(mixtures))
 	parallel.For(len(mixtures), func(i int) {
 		m, fold := mixtures[i], j.folds[i]

@@ -22,7 +22,7 @@ type problem struct {
 	layout  forms.Layout
 	target  *rowset.Set
 	tilts   *rowset.Set // of the starts
-	prior   cluster.Prior
+	prior   *cluster.Prior
 	overall overall
 	focus   *rowset.Focus // on the target, if the components will not move far
 

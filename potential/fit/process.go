@@ -67,7 +67,7 @@ func (f *fitter) process(widest, farthest float64) (ou.Process, error) {
 func (f *fitter) byTheorem() bool { return f.From == nil && f.T == 0 && (f.B == nil || *f.B > 0) }
 
 // processFor returns the base process for a target with the given clusters.
-func (f *fitter) processFor(m cluster.Mixture) (ou.Process, error) {
+func (f *fitter) processFor(m *cluster.Mixture) (ou.Process, error) {
 	if f.From != nil {
 		return f.process(1, 1) // its defaults do not depend on them
 	}

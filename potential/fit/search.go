@@ -59,7 +59,7 @@ func (j *jury) fullFirst() *candidate {
 	if full.mixtures[0].Correlated(j.folds[0].target.train) {
 		return full
 	}
-	return better(j.judge(c.each(full.mixtures, func(m cluster.Mixture, rows *rowset.Set, _ rng.Stream) cluster.Mixture {
+	return better(j.judge(c.each(full.mixtures, func(m *cluster.Mixture, rows *rowset.Set, _ rng.Stream) *cluster.Mixture {
 		return m.Diagonal().Refine(j.ctx, rows)
 	}), c.rows), full)
 }
@@ -105,7 +105,7 @@ func (f *fitter) levels(rows *rowset.Set, layout forms.Layout) []int {
 }
 
 // withoutChoice returns the given number of clusters, or else one, for the whole sample.
-func (f *fitter) withoutChoice(layout forms.Layout) (m cluster.Mixture) {
+func (f *fitter) withoutChoice(layout forms.Layout) (m *cluster.Mixture) {
 	levels := f.levels(f.target.sample, layout)
 	for i, n := range levels {
 		rows := f.target.sample.AtMost(n, f.phase(1))
@@ -123,13 +123,13 @@ func (f *fitter) withoutChoice(layout forms.Layout) (m cluster.Mixture) {
 }
 
 // sized fits exactly the number of clusters that was asked for, from m.
-func (f *fitter) sized(m cluster.Mixture, rows *rowset.Set, stream rng.Stream) cluster.Mixture {
+func (f *fitter) sized(m *cluster.Mixture, rows *rowset.Set, stream rng.Stream) *cluster.Mixture {
 	return m.Resize(f.ctx, rows, max(1, f.Components), stream).Rearrange(f.ctx, rows, stream.Fork(0))
 }
 
 // origin returns the mixture from which a search begins, on the rows that choose picks
 // from the sample: one cluster, or those into which the model to start from sorts them.
-func (f *fitter) origin(layout forms.Layout, choose func(*rowset.Set) *rowset.Set) cluster.Mixture {
+func (f *fitter) origin(layout forms.Layout, choose func(*rowset.Set) *rowset.Set) *cluster.Mixture {
 	rows := choose(f.target.sample)
 	if f.Init == nil {
 		return cluster.Single(rows, layout, f.scales)

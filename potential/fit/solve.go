@@ -25,7 +25,7 @@ func (f *fitter) tiltsOf(source *rowset.Set, process ou.Process) *rowset.Set {
 }
 
 // newProblem returns the coupling of tiltsOf the source with some rows of the target.
-func (f *fitter) newProblem(m cluster.Mixture, process ou.Process, source, target *rowset.Set) *problem {
+func (f *fitter) newProblem(m *cluster.Mixture, process ou.Process, source, target *rowset.Set) *problem {
 	layout := m.Layout
 	p := &problem{
 		layout: layout, target: target, tilts: f.tiltsOf(source, process), objective: coupling,
@@ -51,7 +51,7 @@ type overall struct {
 	lambda         []float64
 }
 
-func (p *problem) newOverall(m cluster.Mixture) overall {
+func (p *problem) newOverall(m *cluster.Mixture) overall {
 	total := forms.Sums{First: make([]float64, p.layout.Dim), Second: p.prior.Ridge}
 	for _, c := range m.Clusters {
 		total = total.Add(1, c.Sums)
@@ -77,7 +77,7 @@ func (o overall) stiffness() float64 {
 
 // start multiplies the clusters by the one Gaussian factor that is exact for a single
 // cluster, when the tilts are scaled by the given share.
-func (o overall) start(m cluster.Mixture, share float64) linalg.Matrix {
+func (o overall) start(m *cluster.Mixture, share float64) linalg.Matrix {
 	extra := make([]float64, len(o.lambda))
 	for i, v := range o.lambda {
 		v = max(v, 0) * share * share
@@ -95,7 +95,7 @@ func (o overall) start(m cluster.Mixture, share float64) linalg.Matrix {
 
 // start returns a θ for the problem. A small Σ makes the objective stiff, so it is reached
 // from a larger one: each stage triples the tilts, and with them the natural parameters.
-func (f *fitter) start(p *problem, m cluster.Mixture) linalg.Matrix {
+func (f *fitter) start(p *problem, m *cluster.Mixture) linalg.Matrix {
 	const easy, ratio = 20, 3
 	o, stages := p.overall, 0
 	if len(m.Clusters) > 1 {
@@ -142,7 +142,7 @@ func (f *fitter) minimise(p *problem, theta linalg.Matrix, enough precision, pro
 }
 
 // solve returns a rough minimiser of the problem, starting from the clusters.
-func (f *fitter) solve(p *problem, m cluster.Mixture) linalg.Matrix {
+func (f *fitter) solve(p *problem, m *cluster.Mixture) linalg.Matrix {
 	return linalg.View(f.minimise(p, f.start(p, m), rough, nil).X, p.layout.Size())
 }
 

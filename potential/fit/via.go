@@ -67,7 +67,7 @@ func (v via) knobs() (setters []func(float64)) {
 }
 
 // tune sets the knobs by Nelder–Mead. Every trial refits the bridge from the same clusters.
-func (v via) tune(clusters cluster.Mixture) error {
+func (v via) tune(clusters *cluster.Mixture) error {
 	source, target := v.source.sample.AtMost(2*viaRows, 0), v.target.sample.AtMost(2*viaRows, 0)
 	if clusters.Layout.Kind == forms.Full && len(clusters.Clusters)*clusters.Layout.Size() > viaParameters {
 		clusters = clusters.Diagonal().Refine(v.ctx, target)
