@@ -41,11 +41,23 @@ func appendObject(b []byte, v reflect.Value, margin string) []byte {
 	inner, comma := margin+"  ", ""
 	for i := range v.NumField() {
 		name, optional := strings.CutSuffix(v.Type().Field(i).Tag.Get("json"), ",omitempty")
-		if field := v.Field(i); name != "" && !(optional && (field.IsZero() || field.Kind() == reflect.Slice && field.Len() == 0)) {
+		if field := v.Field(i); name != "" && !(optional && isEmpty(field)) {
 			b, comma = appendValue(append(b, comma+inner+`"`+name+`": `...), field, inner), ","
 		}
 	}
 	return append(b, margin+"}"...)
+}
+
+func isEmpty(v reflect.Value) bool {
+	switch kind := v.Kind(); {
+	case kind == reflect.Pointer:
+		return v.IsNil()
+	case v.CanInt():
+		return v.Int() == 0
+	case v.CanFloat():
+		return v.Float() == 0
+	}
+	return v.Len() == 0
 }
 
 func appendArray(b []byte, v reflect.Value, margin string) []byte {

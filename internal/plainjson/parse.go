@@ -1,23 +1,24 @@
 // Package plainjson converts between JSON and the few kinds of value that model files and
-// reports hold. encoding/json checks the syntax. Its Marshal and Unmarshal are not used,
-// because they would add a third of a megabyte to every program that opens a model.
+// reports hold. It is tested against encoding/json, which would add 0.3 MB to every program
+// that opens a model, and take longer over its numbers than a command takes over its rows.
 package plainjson
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/sbridge/sbridge/internal/parallel"
 )
 
 // Space is what JSON allows between its tokens.
 const Space = " \t\r\n"
+
+const maxDepth = 100
 
 // Numbers is an array that starts with a number.
 type Numbers struct {
@@ -28,58 +29,32 @@ type Numbers struct {
 }
 
 // Parse returns the value in text: nil, a bool, a float64, a string, a *[Numbers], a []any
-// or a map[string]any. An error names its line.
-//
-// Nearly all of a model is arrays of numbers, and checking their syntax first would take
-// longer than a command spends on its rows. So they are lifted out and converted in
-// parallel, and only the outline that is left is checked.
+// or a map[string]any. An error names its line. A number may take any form that
+// strconv.ParseFloat reads, if it is finite and starts as in JSON.
 func Parse(text []byte) (any, error) {
-	outline, arrays := lift(text)
-	p := parser{outline: outline, arrays: arrays}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Indent(new(bytes.Buffer), outline, "", "")); ok {
-		return nil, fmt.Errorf("line %d is not valid JSON: %w", p.line(int(syntax.Offset)-1), syntax)
+	p := &parser{text: text, rest: text}
+	value := p.value(0)
+	if p.skip(); len(p.rest) > 0 {
+		p.expected("the end of the text")
 	}
-	parallel.Ranges(len(arrays), 16, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			arrays[i].convert()
+	if p.err != nil {
+		return nil, p.err
+	}
+	// Nearly all of a model is in these.
+	parallel.Ranges(len(p.arrays), 16, func(lo, hi int) {
+		for _, array := range p.arrays[lo:hi] {
+			array.convert()
 		}
 	})
-	value := p.value()
-	return value, p.err
-}
-
-// lift collects the arrays of numbers in text, and returns an outline that has [0] for
-// each of them, and as many lines.
-func lift(text []byte) (outline []byte, arrays []Numbers) {
-	quoted := false
-	for len(text) > 0 {
-		c := text[0]
-		outline, text = append(outline, c), text[1:]
-		switch {
-		case c == '"':
-			quoted = !quoted
-		case c == '\\' && len(text) > 0:
-			outline, text = append(outline, text[0]), text[1:]
-		case c == '[' && !quoted && startsWithNumber(text):
-			inside, _, _ := bytes.Cut(text, []byte("]"))
-			outline = append(append(outline, '0'), bytes.Repeat([]byte("\n"), bytes.Count(inside, []byte("\n")))...)
-			arrays, text = append(arrays, Numbers{text: inside}), text[len(inside):]
-		}
-	}
-	return outline, arrays
-}
-
-func startsWithNumber(text []byte) bool {
-	text = bytes.TrimLeft(text, Space)
-	return len(text) > 0 && (text[0] == '-' || '0' <= text[0] && text[0] <= '9')
+	return value, nil
 }
 
 func (n *Numbers) convert() {
 	values := make([]float64, 0, 1+bytes.Count(n.text, []byte(",")))
 	for entry := range bytes.SplitSeq(n.text, []byte(",")) {
 		entry = bytes.TrimSpace(entry)
-		x, err := strconv.ParseFloat(string(entry), 64)
-		if err != nil || !(math.Abs(x) <= math.MaxFloat64) {
+		x, ok := number(entry)
+		if !ok {
 			n.Err = fmt.Errorf("entry %d is %.40q, not a finite number", len(values)+1, entry)
 			return
 		}
@@ -88,82 +63,151 @@ func (n *Numbers) convert() {
 	n.Values = values
 }
 
-// A parser walks an outline that is known to be valid, so commas and colons tell it nothing.
-type parser struct {
-	outline []byte
-	at      int
-	arrays  []Numbers // those still to come
-	err     error
+func number(text []byte) (x float64, ok bool) {
+	x, err := strconv.ParseFloat(string(text), 64)
+	return x, err == nil && math.Abs(x) <= math.MaxFloat64
 }
 
-func (p *parser) line(at int) int { return 1 + bytes.Count(p.outline[:max(0, at)], []byte("\n")) }
+// A parser that has failed has no text left, so its loops end.
+type parser struct {
+	text, rest []byte
+	arrays     []*Numbers
+	err        error
+}
 
-// takes moves to the next token, and past it if it is c.
-func (p *parser) takes(c byte) bool {
-	p.at = len(p.outline) - len(bytes.TrimLeft(p.outline[p.at:], Space+",:"))
-	found := p.outline[p.at] == c
-	if found {
-		p.at++
+// expected fails, unless the parser already has.
+func (p *parser) expected(what string) {
+	if p.err == nil {
+		line, found := 1+bytes.Count(p.text[:len(p.text)-len(p.rest)], []byte("\n")), "the text ends"
+		if len(p.rest) > 0 {
+			found = fmt.Sprintf("there is %.12q", p.rest)
+		}
+		p.err, p.rest = fmt.Errorf("line %d is not valid JSON: %s where %s should be", line, found, what), nil
 	}
+}
+
+func (p *parser) skip() { p.rest = bytes.TrimLeft(p.rest, Space) }
+
+// takes moves to the next token, and past it if it is the given one.
+func (p *parser) takes(token string) (found bool) {
+	p.skip()
+	p.rest, found = bytes.CutPrefix(p.rest, []byte(token))
 	return found
 }
 
-func (p *parser) value() any {
+func (p *parser) atNumber() bool {
+	p.skip()
+	return len(p.rest) > 0 && (p.rest[0] == '-' || '0' <= p.rest[0] && p.rest[0] <= '9')
+}
+
+// upTo returns the length of the text before the first of some characters, or of all that is left.
+func (p *parser) upTo(characters string) int {
+	if n := bytes.IndexAny(p.rest, characters); n >= 0 {
+		return n
+	}
+	return len(p.rest)
+}
+
+func (p *parser) value(depth int) any {
 	switch {
-	case p.takes('"'):
+	case depth > maxDepth:
+		p.expected("less nesting")
+	case p.takes("{"):
+		return p.object(depth + 1)
+	case p.takes("["):
+		return p.array(depth + 1)
+	case p.takes(`"`):
 		return p.quoted()
-	case p.takes('{'):
-		members := map[string]any{}
-		for !p.takes('}') {
-			name := p.value().(string)
-			members[name] = p.value()
+	case p.takes("true"):
+		return true
+	case p.takes("false"):
+		return false
+	case p.atNumber():
+		n := p.upTo(Space + ",]}")
+		if x, ok := number(p.rest[:n]); ok {
+			p.rest = p.rest[n:]
+			return x
 		}
-		return members
-	case p.takes('['):
-		if p.takes('0') && p.takes(']') {
-			array := &p.arrays[0]
-			p.arrays = p.arrays[1:]
-			return array
+		p.expected("a finite number")
+	case !p.takes("null"):
+		p.expected("a value")
+	}
+	return nil
+}
+
+// more reports whether another entry follows the n that have been read of an array or object.
+func (p *parser) more(n int, end string) bool {
+	if p.takes(end) {
+		return false
+	}
+	if n > 0 && !p.takes(",") {
+		p.expected("a comma or " + end)
+	}
+	return p.err == nil
+}
+
+func (p *parser) object(depth int) map[string]any {
+	members := map[string]any{}
+	for p.more(len(members), "}") {
+		if !p.takes(`"`) {
+			p.expected("a name in quotes")
 		}
-		entries := []any{}
-		for !p.takes(']') {
-			entries = append(entries, p.value())
+		name := p.quoted()
+		if !p.takes(":") {
+			p.expected("a colon")
 		}
-		return entries
+		members[name] = p.value(depth)
 	}
-	rest := p.outline[p.at:]
-	if end := bytes.IndexAny(rest, Space+",]}"); end >= 0 {
-		rest = rest[:end]
+	return members
+}
+
+func (p *parser) array(depth int) any {
+	if p.atNumber() {
+		array := &Numbers{text: p.rest[:p.upTo("]")]}
+		p.arrays, p.rest = append(p.arrays, array), p.rest[len(array.text):]
+		p.more(1, "]")
+		return array
 	}
-	p.at += len(rest)
-	switch rest[0] {
-	case 'n':
-		return nil
-	case 't', 'f':
-		return rest[0] == 't'
+	entries := []any{}
+	for p.more(len(entries), "]") {
+		entries = append(entries, p.value(depth))
 	}
-	x, err := strconv.ParseFloat(string(rest), 64)
-	if err != nil && p.err == nil {
-		p.err = fmt.Errorf("line %d: the number %.40s is out of range", p.line(p.at), rest)
-	}
-	return x
+	return entries
 }
 
 // quoted returns the rest of a string, whose escapes are units of UTF-16.
 func (p *parser) quoted() string {
 	var units []uint16
 	for {
-		rest := p.outline[p.at:]
-		plain := bytes.IndexAny(rest, `"\`)
-		units = append(units, utf16.Encode(bytes.Runes(rest[:plain]))...)
-		switch rest, p.at = rest[plain:], p.at+plain+1; {
-		case rest[0] == '"':
+		r, size := utf8.DecodeRune(p.rest)
+		switch {
+		case r == '"':
+			p.rest = p.rest[1:]
 			return string(utf16.Decode(units))
-		case rest[1] == 'u':
-			unit, _ := strconv.ParseUint(string(rest[2:6]), 16, 16)
-			units, p.at = append(units, uint16(unit)), p.at+5
+		case r < ' ' || size == 0:
+			p.expected("a closing quote")
+			return ""
+		case r == '\\':
+			units = append(units, p.escape())
 		default:
-			units, p.at = append(units, uint16("\"\\/\b\f\n\r\t"[strings.IndexByte(`"\/bfnrt`, rest[1])])), p.at+1
+			units, p.rest = utf16.AppendRune(units, r), p.rest[size:]
 		}
 	}
+}
+
+func (p *parser) escape() uint16 {
+	if len(p.rest) >= 2 {
+		if i := strings.IndexByte(`"\/bfnrt`, p.rest[1]); i >= 0 {
+			p.rest = p.rest[2:]
+			return uint16("\"\\/\b\f\n\r\t"[i])
+		}
+	}
+	if len(p.rest) >= 6 && p.rest[1] == 'u' {
+		if unit, err := strconv.ParseUint(string(p.rest[2:6]), 16, 16); err == nil {
+			p.rest = p.rest[6:]
+			return uint16(unit)
+		}
+	}
+	p.expected("an escape")
+	return 0
 }

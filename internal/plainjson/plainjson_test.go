@@ -1,6 +1,7 @@
 package plainjson_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"math"
@@ -51,7 +52,7 @@ func TestParseAgreesWithEncodingJSON(t *testing.T) {
 	}
 }
 
-// FuzzParse checks that nothing panics, and that whatever both parsers accept they read alike.
+// FuzzParse checks that the two parsers read alike, and accept alike but for the forms of numbers.
 func FuzzParse(f *testing.F) {
 	for _, text := range texts {
 		f.Add([]byte(text))
@@ -59,8 +60,12 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		var want any
 		got, err := plainjson.Parse(text)
-		if got, inArray := plain(got); err == nil && inArray == nil && json.Unmarshal(text, &want) == nil && !reflect.DeepEqual(got, want) {
+		got, inArray := plain(got)
+		switch ours, theirs := errors.Join(err, inArray), json.Unmarshal(text, &want); {
+		case ours == nil && theirs == nil && !reflect.DeepEqual(got, want):
 			t.Errorf("got %#v, want %#v", got, want)
+		case (ours == nil) != (theirs == nil) && !bytes.ContainsAny(text, "0123456789-") && len(text) < 200:
+			t.Errorf("the error is %v, where encoding/json has %v", ours, theirs)
 		}
 	})
 }
@@ -71,8 +76,16 @@ func TestParseNamesTheLineAtFault(t *testing.T) {
 		"{\"a\": [1,\n2],\n\n}":    "line 4 is not valid JSON",
 		"[\"a\",\n\"b\n\"]":        "line 2 is not valid JSON",
 		"[1, 2":                    "line 1 is not valid JSON",
-		"{\n\"a\": 1e999\n}":       "line 2: the number 1e999 is out of range",
-		strings.Repeat("[", 20000): "exceeded max depth",
+		"{\n\"a\": 1e999\n}":       `line 2 is not valid JSON: there is "1e999\n}" where a finite number should be`,
+		`{"a" 1}`:                  "where a colon should be",
+		`{a: 1}`:                   "where a name in quotes should be",
+		`[true false]`:             "where a comma or ] should be",
+		`[true,]`:                  "where a value should be",
+		`"C:\data"`:                "where an escape should be",
+		`"\u12"`:                   "where an escape should be",
+		`"abc`:                     "the text ends where a closing quote should be",
+		"{}\n{}":                   "line 2 is not valid JSON: there is \"{}\" where the end of the text should be",
+		strings.Repeat("[", 20000): "less nesting",
 	} {
 		if _, err := plainjson.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)

@@ -178,7 +178,7 @@ func TestEditedFilesAreRefused(t *testing.T) {
 			{`"b": 1,`, "", "process.b: is missing"},
 			{`"b": 1`, `"b": null`, "process.b: is null"},
 			{`"b": 1`, `"b": "1"`, "process.b: is not a number"},
-			{`"b": 1`, `"b": 1e999`, "line 10: the number 1e999 is out of range"},
+			{`"b": 1`, `"b": 1e999`, `line 10 is not valid JSON: there is "1e999,`},
 			{`"T": 2`, `"T": 0`, "process: the horizon T is 0"},
 			{`"T": 2`, `"t": 2`, `process."t": is not a field`},
 			{"[1.5, 2]", "[1.5, 0]", "process.sigma: entry 2 is 0"},

@@ -30,7 +30,7 @@ func Read(r io.Reader) (*potential.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	top := field{document: new(document), value: value, present: true}
+	top := &field{document: new(document), value: value, present: true}
 	if top.get("format").value != formatName {
 		return nil, errNotModel
 	}
@@ -65,7 +65,7 @@ func readText(r io.Reader) ([]byte, error) {
 	return bytes.TrimPrefix(text.Bytes(), []byte(mark)), nil
 }
 
-func readModel(top field) (*potential.Model, error) {
+func readModel(top *field) (*potential.Model, error) {
 	top.only("format", "version", "columns", "shape", "frame", "process", "source", "mixture", "fit")
 	frame := readFrame(top.get("frame"))
 	process := readProcess(top.get("process"), frame.Dim())
@@ -93,7 +93,7 @@ func readModel(top field) (*potential.Model, error) {
 	return model, nil
 }
 
-func readFrame(f field) (frame potential.Frame) {
+func readFrame(f *field) (frame potential.Frame) {
 	f.only("center", "scale", "basis", "residual")
 	frame.Center = f.get("center").numbers(anyLength)
 	frame.Scale = f.get("scale").positives(frame.Width())
@@ -106,7 +106,7 @@ func readFrame(f field) (frame potential.Frame) {
 	return frame
 }
 
-func readProcess(f field, d int) ou.Process {
+func readProcess(f *field, d int) ou.Process {
 	f.only("b", "m", "sigma", "T")
 	process := ou.Process{B: f.get("b").number(), M: f.get("m").numbers(d), T: f.get("T").number()}
 	if sigma := f.get("sigma"); sigma.vector() != nil {
@@ -117,7 +117,7 @@ func readProcess(f field, d int) ou.Process {
 	return process
 }
 
-func readSource(f field) potential.Source {
+func readSource(f *field) potential.Source {
 	source := slices.Index(sourceNames, f.text())
 	if source < 0 {
 		f.fail("is %.40q, not one of %q", f.value, sourceNames)
@@ -125,13 +125,13 @@ func readSource(f field) potential.Source {
 	return potential.Source(source)
 }
 
-func readMixture(f field, d int) potential.Mixture {
+func readMixture(f *field, d int) potential.Mixture {
 	f.only("log_weights", "means", "variances", "covariances")
-	spreads, read := f.get("variances"), func(f field) linalg.Square { return linalg.Diagonal(f.positives(d)) }
+	spreads, read := f.get("variances"), func(f *field) linalg.Square { return linalg.Diagonal(f.positives(d)) }
 	if full := f.get("covariances"); full.present == spreads.present {
 		f.fail("must have one of variances and covariances")
 	} else if full.present {
-		spreads, read = full, func(f field) linalg.Square { return f.symmetric(d) }
+		spreads, read = full, func(f *field) linalg.Square { return f.symmetric(d) }
 	}
 	weights := f.get("log_weights").numbers(anyLength)
 	means, covariances := f.get("means").list(len(weights)), spreads.list(len(weights))
@@ -145,7 +145,7 @@ func readMixture(f field, d int) potential.Mixture {
 	return mixture
 }
 
-func readColumns(f field) (names []string) {
+func readColumns(f *field) (names []string) {
 	if f.present {
 		for _, name := range f.list(anyLength) {
 			names = append(names, name.text())
@@ -154,7 +154,7 @@ func readColumns(f field) (names []string) {
 	return names
 }
 
-func readShape(f field) (shape []int) {
+func readShape(f *field) (shape []int) {
 	if f.present {
 		for _, n := range f.numbers(anyLength) {
 			shape = append(shape, f.whole(n))
@@ -164,18 +164,18 @@ func readShape(f field) (shape []int) {
 }
 
 // readRecord passes over members that it does not know, and requires none.
-func readRecord(f field) *potential.Record {
+func readRecord(f *field) *potential.Record {
 	if !f.present {
 		return nil
 	}
 	r := &potential.Record{Loss: math.NaN()}
-	optional(&r.Rows, f.get("rows"), field.count)
-	optional(&r.SourceRows, f.get("source_rows"), field.count)
-	optional(&r.Objective, f.get("objective"), field.text)
-	optional(&r.Loss, f.get("loss"), field.number)
-	optional(&r.Iterations, f.get("iterations"), field.count)
-	optional(&r.Converged, f.get("converged"), field.truth)
-	optional(&r.Stop, f.get("stop"), field.text)
+	optional(&r.Rows, f.get("rows"), (*field).count)
+	optional(&r.SourceRows, f.get("source_rows"), (*field).count)
+	optional(&r.Objective, f.get("objective"), (*field).text)
+	optional(&r.Loss, f.get("loss"), (*field).number)
+	optional(&r.Iterations, f.get("iterations"), (*field).count)
+	optional(&r.Converged, f.get("converged"), (*field).truth)
+	optional(&r.Stop, f.get("stop"), (*field).text)
 	if loss := f.get("held_out_loss"); loss.present {
 		r.HeldOutLoss = new(loss.number())
 	}
@@ -185,7 +185,7 @@ func readRecord(f field) *potential.Record {
 	return r
 }
 
-func optional[T any](dst *T, f field, read func(field) T) {
+func optional[T any](dst *T, f *field, read func(*field) T) {
 	if f.present {
 		*dst = read(f)
 	}
