@@ -30,21 +30,21 @@ func NelderMead(ctx context.Context, p Problem, start []float64, s Settings) (Re
 	}
 	s = s.withDefaults(1000 * max(n, 1))
 	var r Result
-	at := func(x []float64) vertex {
+	at := func(x []float64) *vertex {
 		r.Evaluations++
 		if value := p.Func(nil, x); linalg.Finite(value) {
-			return vertex{x, value}
+			return &vertex{x, value}
 		}
-		return vertex{x, math.Inf(1)}
+		return &vertex{x, math.Inf(1)}
 	}
 	anchor := at(slices.Clone(start))
 	if r.X, r.Value = anchor.x, anchor.value; math.IsInf(r.Value, 1) {
 		r.Stop = NotFinite
 	}
-	var simplex []vertex
+	var simplex []*vertex
 	for r.proceed(ctx, s) {
 		if simplex == nil {
-			simplex = []vertex{anchor}
+			simplex = []*vertex{anchor}
 			for i := range n {
 				x := slices.Clone(anchor.x)
 				x[i] += s.Step
@@ -53,7 +53,7 @@ func NelderMead(ctx context.Context, p Problem, start []float64, s Settings) (Re
 		} else {
 			reshape(simplex, at)
 		}
-		slices.SortStableFunc(simplex, func(a, b vertex) int { return cmp.Compare(a.value, b.value) })
+		slices.SortStableFunc(simplex, func(a, b *vertex) int { return cmp.Compare(a.value, b.value) })
 		r.X, r.Value = simplex[0].x, simplex[0].value
 		r.Iterations++
 		s.Progress(r.Iterations, r.Value)
@@ -65,13 +65,13 @@ func NelderMead(ctx context.Context, p Problem, start []float64, s Settings) (Re
 			if anchor.value-r.Value < s.Tolerance {
 				r.Stop = Converged
 			}
-			anchor, simplex = vertex{r.X, r.Value}, nil
+			anchor, simplex = &vertex{r.X, r.Value}, nil
 		}
 	}
 	return r, nil
 }
 
-func centroidOf(vertices []vertex) []float64 {
+func centroidOf(vertices []*vertex) []float64 {
 	centroid := make([]float64, len(vertices[0].x))
 	for _, v := range vertices {
 		linalg.AddTo(centroid, 1/float64(len(vertices)), v.x)
@@ -80,14 +80,14 @@ func centroidOf(vertices []vertex) []float64 {
 }
 
 // reshape replaces the worst vertex of a sorted simplex, or else shrinks it towards the best.
-func reshape(simplex []vertex, at func([]float64) vertex) {
+func reshape(simplex []*vertex, at func([]float64) *vertex) {
 	n := len(simplex) - 1
 	dim := float64(max(n, 2))
 	expand, contract, shrink := 1+2/dim, 0.75-0.5/dim, 1-1/dim
 
 	best, worst, centroid := simplex[0], simplex[n], centroidOf(simplex[:n])
 	away := linalg.Add(centroid, -1, worst.x)
-	along := func(t float64) vertex { return at(linalg.Add(centroid, t, away)) }
+	along := func(t float64) *vertex { return at(linalg.Add(centroid, t, away)) }
 
 	reflected := along(1)
 	if reflected.value < simplex[n-1].value {

@@ -9,7 +9,7 @@ import (
 	"github.com/sbridge/sbridge/potential/theory"
 )
 
-var boundCommand = command{
+var boundCommand = &command{
 	name:    "bound",
 	usage:   "MODEL DATA [-delta D] [flags]",
 	summary: "check the paper's theorem on a model and its data, and print its rate",

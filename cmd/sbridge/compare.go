@@ -7,7 +7,7 @@ import (
 	"github.com/sbridge/sbridge/potential/distance"
 )
 
-var compareCommand = command{
+var compareCommand = &command{
 	name:    "compare",
 	usage:   "A B [flags]",
 	summary: "measure how far apart two tables are, and how much of that is noise",

@@ -13,7 +13,7 @@ import (
 	"github.com/sbridge/sbridge/rng"
 )
 
-var demoCommand = command{
+var demoCommand = &command{
 	name:    "demo",
 	usage:   "[-o DIR] [flags]",
 	summary: "fit 25 Gaussians, and write a model, samples and a picture",

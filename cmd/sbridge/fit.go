@@ -10,7 +10,7 @@ import (
 	"github.com/sbridge/sbridge/potential/modelfile"
 )
 
-var fitCommand = command{
+var fitCommand = &command{
 	name:    "fit",
 	usage:   "TARGET [-from SOURCE] -o MODEL [flags]",
 	summary: "learn a model of one table, or a bridge between two",

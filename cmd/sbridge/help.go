@@ -30,12 +30,12 @@ Run 'sbridge help COMMAND' for the flags of a command.
 }
 
 // line returns the command line with the given arguments.
-func (cmd command) line(arguments string) string {
+func (cmd *command) line(arguments string) string {
 	return strings.TrimSpace("sbridge " + cmd.name + " " + arguments)
 }
 
 // help returns the help of a command that has declared its flags.
-func (o *options) help(cmd command) string {
+func (o *options) help(cmd *command) string {
 	text := fmt.Sprintf("Usage: %s\n\n%s%s.\n", cmd.line(cmd.usage), strings.ToUpper(cmd.summary[:1]), cmd.summary[1:])
 	if cmd.about != "" {
 		text += "\n" + strings.TrimSpace(cmd.about) + "\n"
@@ -55,7 +55,7 @@ func (o *options) help(cmd command) string {
 	return text
 }
 
-var versionCommand = command{
+var versionCommand = &command{
 	name:    "version",
 	summary: "print the version of this program, and of its model files",
 	run:     runVersion,

@@ -23,7 +23,7 @@ import (
 )
 
 // commands are listed in the order of the help.
-var commands = []command{
+var commands = []*command{
 	demoCommand,
 	fitCommand,
 	sampleCommand,
@@ -98,7 +98,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case "version":
 		name = "version"
 	}
-	i := slices.IndexFunc(commands, func(c command) bool { return c.name == name })
+	i := slices.IndexFunc(commands, func(c *command) bool { return c.name == name })
 	if i < 0 {
 		fmt.Fprintf(stderr, "sbridge: there is no command %q\nRun 'sbridge help' for the list.\n", name)
 		return exitWrongCall
@@ -114,7 +114,7 @@ var errInterrupted = errors.New("interrupted")
 
 // perform runs a command. It does not wait for one that is interrupted, which may be
 // stuck in a read.
-func (c *call) perform(cmd command) error {
+func (c *call) perform(cmd *command) error {
 	done := make(chan error, 1)
 	go func() {
 		err := cmd.run(c)
@@ -135,7 +135,7 @@ func (c *call) perform(cmd command) error {
 }
 
 // conclude says how a command ended, and returns the exit status.
-func (c *call) conclude(cmd command, err error) int {
+func (c *call) conclude(cmd *command, err error) int {
 	if err == flag.ErrHelp {
 		_, err = io.WriteString(c.stdout, c.help(cmd))
 	}

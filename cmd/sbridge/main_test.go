@@ -134,7 +134,7 @@ func TestHelp(t *testing.T) {
 func TestExamplesAreRightCalls(t *testing.T) {
 	s := newShell(t)
 	s.check(os.Remove("model.json")) // so that they stop at their first file
-	for _, cmd := range []command{fitCommand, sampleCommand, transportCommand, simulateCommand, scoreCommand} {
+	for _, cmd := range []*command{fitCommand, sampleCommand, transportCommand, simulateCommand, scoreCommand} {
 		for _, example := range cmd.examples {
 			s.fails(cmd.name+" "+example, exitFailure, "cannot read")
 		}

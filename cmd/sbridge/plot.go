@@ -10,7 +10,7 @@ import (
 	"github.com/sbridge/sbridge/rng"
 )
 
-var plotCommand = command{
+var plotCommand = &command{
 	name:    "plot",
 	usage:   "[MODEL.json] [TABLE...] [-o PICTURE] [flags]",
 	summary: "draw tables, paths and models as SVG, or rows of pixels as PNG",

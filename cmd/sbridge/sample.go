@@ -2,7 +2,7 @@ package main
 
 import "github.com/sbridge/sbridge/rng"
 
-var sampleCommand = command{
+var sampleCommand = &command{
 	name:    "sample",
 	usage:   "MODEL -n N [flags]",
 	summary: "draw new rows like those that a model was fitted to",

@@ -2,7 +2,7 @@ package main
 
 import "github.com/sbridge/sbridge/internal/table"
 
-var scoreCommand = command{
+var scoreCommand = &command{
 	name:    "score",
 	usage:   "MODEL ROWS [-given STARTS] [flags]",
 	summary: "say how likely each row is",

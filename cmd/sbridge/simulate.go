@@ -6,7 +6,7 @@ import (
 	"github.com/sbridge/sbridge/rng"
 )
 
-var simulateCommand = command{
+var simulateCommand = &command{
 	name:    "simulate",
 	usage:   "MODEL (-n N | -from ROWS) [flags]",
 	summary: "follow paths of the bridge through time",

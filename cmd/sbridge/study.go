@@ -11,7 +11,7 @@ import (
 	"github.com/sbridge/sbridge/potential/theory"
 )
 
-var studyCommand = command{
+var studyCommand = &command{
 	name:    "study",
 	usage:   "[DATA] [-o PLOT.svg] [flags]",
 	summary: "measure how the error of a fit falls as its rows grow",

@@ -8,7 +8,7 @@ import (
 	"github.com/sbridge/sbridge/rng"
 )
 
-var transportCommand = command{
+var transportCommand = &command{
 	name:    "transport",
 	usage:   "MODEL ROWS [flags]",
 	summary: "carry each row across the bridge",

@@ -62,6 +62,7 @@ func (a *Arena) Matrix(rows, cols int) linalg.Matrix {
 // line is the number of values in a cache line.
 const line = 8
 
+//go:noinline
 func take[T any](store *[]T, used *int, n int) []T {
 	start := *used
 	*used += (n + line - 1) &^ (line - 1)

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // An Axis says how to draw one coordinate.
@@ -212,13 +211,12 @@ func roundFactors(low, high, most float64) (values []float64) {
 // labels writes the values of one axis in one notation: plain, unless exponents are much shorter.
 func labels(values []float64) []string {
 	write := func(format byte) (all []string, longest int) {
-		tidy := strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−")
 		for _, v := range values {
 			label := "0"
 			if v != 0 {
 				label = strconv.FormatFloat(v, format, -1, 64)
 			}
-			all, longest = append(all, tidy.Replace(label)), max(longest, len(label))
+			all, longest = append(all, replaced(label, "e+0", "e", "e+", "e", "e-0", "e−", "-", "−")), max(longest, len(label))
 		}
 		return all, longest
 	}

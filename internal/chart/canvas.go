@@ -13,6 +13,7 @@ const fine = 10
 // A canvas collects SVG.
 type canvas struct{ bytes []byte }
 
+//go:noinline
 func (c *canvas) printf(format string, args ...any) { c.bytes = fmt.Appendf(c.bytes, format, args...) }
 
 // text is the one way by which a caller's words reach the picture.
@@ -34,7 +35,15 @@ func escape(s string) string {
 		}
 		return r
 	}, s)
-	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(s)
+	return replaced(s, "&", "&amp;", "<", "&lt;", ">", "&gt;")
+}
+
+// replaced puts the second string of each pair for the first, one pair after another.
+func replaced(s string, pairs ...string) string {
+	for i := 0; i < len(pairs); i += 2 {
+		s = strings.ReplaceAll(s, pairs[i], pairs[i+1])
+	}
+	return s
 }
 
 // bold is how much wider bold text is.
@@ -48,7 +57,7 @@ func textWidth(s string, size float64) (width float64) {
 			width += 0.3
 		case r >= 0x2E80: // East Asian scripts, and emoji
 			width++
-		case r == 'm' || r == 'w' || unicode.IsUpper(r):
+		case r == 'm' || r == 'w' || r != unicode.ToLower(r):
 			width += 0.76
 		default:
 			width += 0.56

@@ -13,16 +13,16 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 	if width == 0 {
 		return t.headerOfMissing(s)
 	}
-	body := slices.DeleteFunc(slices.Clone(s), func(r sampleRow) bool { return len(r.cells) != width || !r.hasNumber() })
+	body := slices.DeleteFunc(slices.Clone(s), func(r *sampleRow) bool { return len(r.cells) != width || !r.hasNumber() })
 	profiles := body.profiles(width)
 
 	// Find the first sound row, then look upwards: faulty rows may lie between it and the names.
-	sound := slices.IndexFunc(s, func(r sampleRow) bool {
+	sound := slices.IndexFunc(s, func(r *sampleRow) bool {
 		figures, words := r.tally(profiles)
 		return len(r.cells) >= width && figures > 0 && words == 0
 	})
 	if sound < 0 {
-		sound = slices.IndexFunc(s, sampleRow.hasNumber)
+		sound = slices.IndexFunc(s, (*sampleRow).hasNumber)
 	}
 	at := sound - 1
 	for at >= 0 && !s[at].isText(profiles) {
@@ -73,7 +73,7 @@ func (t *textSource) headerOfMissing(s sample) ([]sampleCell, sample, error) {
 	return nil, nil, t.errorf("found no rows of numbers; cells are separated by commas, semicolons, tabs or spaces, and a line that starts with # is a comment")
 }
 
-func (t *textSource) noteNumbered(names sampleRow) {
+func (t *textSource) noteNumbered(names *sampleRow) {
 	if names.hasNumber() {
 		t.notef("line %d is read as column names, though it has numbers; if it is data, put a line of names above it", names.line)
 	}
@@ -88,7 +88,7 @@ func (t *textSource) noteTitle(title sample) {
 }
 
 // tally counts the numbers and the words that a row has in columns of numbers.
-func (r sampleRow) tally(profiles []profile) (figures, words int) {
+func (r *sampleRow) tally(profiles []profile) (figures, words int) {
 	for j, c := range r.cells[:min(len(r.cells), len(profiles))] {
 		switch p := profiles[j]; {
 		case p.numbers() == 0 || p.numbers() < p.kinds[word]:
@@ -108,7 +108,7 @@ func isMistyped(text []byte) bool {
 }
 
 // isText reports whether a row is names or a title, not data.
-func (r sampleRow) isText(profiles []profile) bool {
+func (r *sampleRow) isText(profiles []profile) bool {
 	figures, words := r.tally(profiles)
 	if words == 0 && figures == 0 && len(r.cells) < len(profiles) && r.width() > 0 {
 		return r.cells[0].kind == word && (r.line == 1 || profiles[0].numbers() > 0) || r.width() > 1 && r.cells[r.width()-1].kind == word
@@ -117,7 +117,7 @@ func (r sampleRow) isText(profiles []profile) bool {
 }
 
 // fitsAsNames reports whether a row of text is names, not a title.
-func (t *textSource) fitsAsNames(r sampleRow, width int) bool {
+func (t *textSource) fitsAsNames(r *sampleRow, width int) bool {
 	if t.separator == ' ' {
 		return r.width() == width
 	}
@@ -126,14 +126,14 @@ func (t *textSource) fitsAsNames(r sampleRow, width int) bool {
 
 // namesAllButIndex reports whether a row names every column but a first one of row
 // names, as R's write.table does.
-func (r sampleRow) namesAllButIndex(profiles []profile) bool {
+func (r *sampleRow) namesAllButIndex(profiles []profile) bool {
 	first, last := profiles[0], profiles[len(profiles)-1]
 	return len(r.cells) == len(profiles)-1 && r.width() == len(r.cells) && last.content() != nothing &&
 		(first.quoted > 0 && r.cells[0].quoted || len(r.cells) > 1 && (first.content() == labels || first.ascends()))
 }
 
 // isNumberedHeader reports whether a first row with numbers is names all the same.
-func (r sampleRow) isNumberedHeader(below sample) bool {
+func (r *sampleRow) isNumberedHeader(below sample) bool {
 	if len(below) == 0 {
 		return false
 	}
@@ -152,12 +152,12 @@ func (r sampleRow) isNumberedHeader(below sample) bool {
 	return quoted && r.hasNumber() || r.countsUp(profiles)
 }
 
-func (r sampleRow) allIntegers() bool {
+func (r *sampleRow) allIntegers() bool {
 	return r.profile().whole()
 }
 
 // profile sums up a row as if it were a column.
-func (r sampleRow) profile() (p profile) {
+func (r *sampleRow) profile() (p profile) {
 	for _, c := range r.cells {
 		p.add(c)
 	}
@@ -166,7 +166,7 @@ func (r sampleRow) profile() (p profile) {
 
 // countsUp reports whether a row is pandas' default names 0, 1, 2, or a run of years
 // beside a name, and unlike the rows below it.
-func (r sampleRow) countsUp(below []profile) bool {
+func (r *sampleRow) countsUp(below []profile) bool {
 	p := r.profile()
 	fromZero := p.last == int64(p.integers-1)
 	if !p.whole() || p.steps != p.integers-1 || !fromZero && (p.integers < 2 || p.last < 1000 || p.kinds[word]+p.kinds[empty] == 0) {
@@ -186,7 +186,7 @@ const commonUnits = " - m cm mm km g kg mg t s ms sec min h d yr k c degc deg ra
 
 // isUnitsOf reports whether a row of text gives units for the names in the row above.
 // The wanted names decide, unless the two rows are alike as to them.
-func (r sampleRow) isUnitsOf(above sampleRow, wanted []string) bool {
+func (r *sampleRow) isUnitsOf(above *sampleRow, wanted []string) bool {
 	if above.line+1 != r.line || above.hasNumber() || len(above.cells) != len(r.cells) || above.width() < max(min(2, len(r.cells)), r.width()) {
 		return false
 	}
@@ -210,7 +210,7 @@ func (r sampleRow) isUnitsOf(above sampleRow, wanted []string) bool {
 
 // places returns where a row has each of the wanted names, or nil if it lacks one.
 // A number counts as a name only in quotes.
-func (r sampleRow) places(wanted []string) []int {
+func (r *sampleRow) places(wanted []string) []int {
 	if wanted == nil {
 		return nil
 	}
@@ -228,7 +228,7 @@ func (r sampleRow) places(wanted []string) []int {
 
 // namesInComment returns the names in a comment just above the first row, where
 // numpy.savetxt puts them. It must have one word for each column, and the wanted names.
-func (t *textSource) namesInComment(first sampleRow, width int) []sampleCell {
+func (t *textSource) namesInComment(first *sampleRow, width int) []sampleCell {
 	names := t.split(first.comment)
 	found := t.options.Names == nil
 	for j, c := range names {

@@ -8,7 +8,7 @@ import (
 )
 
 // A sample is the first records of a text table, from which its layout is worked out.
-type sample []sampleRow
+type sample []*sampleRow
 
 type sampleRow struct {
 	cells   []sampleCell
@@ -70,7 +70,7 @@ func (d *dialect) sample(head []byte, ended bool, most int) (s sample) {
 		case d.isComment(record):
 			comment = bytes.TrimLeft(record, "# \t")
 		default:
-			s = append(s, sampleRow{d.split(record), offset, line, comment})
+			s = append(s, &sampleRow{d.split(record), offset, line, comment})
 			comment = nil
 		}
 		offset, line = offset+size, line+int64(lines)
@@ -158,12 +158,12 @@ func (d *dialect) findMarks(s sample, columns []column) (doubtful bool) {
 	return d.separator == ';' && seen == point && certain == 0
 }
 
-func (r sampleRow) hasNumber() bool {
+func (r *sampleRow) hasNumber() bool {
 	return slices.ContainsFunc(r.cells, func(c sampleCell) bool { return c.kind >= dressed })
 }
 
 // width returns the number of cells, less empty ones at the end.
-func (r sampleRow) width() int {
+func (r *sampleRow) width() int {
 	n := len(r.cells)
 	for n > 0 && r.cells[n-1].kind == empty {
 		n--

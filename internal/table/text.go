@@ -236,7 +236,7 @@ func (t *textSource) parse(c *Chunk) error {
 	for i, row := range c.spans {
 		if j, err := t.parseRow(c, i, c.raw[row.start:row.end]); err != nil {
 			if !t.options.SkipIncomplete || !errors.Is(err, ErrIncomplete) {
-				if c.First == 0 && i == 0 && t.Names != nil && 2*(sampleRow{cells: t.split(c.raw[row.start:row.end])}).profile().kinds[number] < t.Width {
+				if c.First == 0 && i == 0 && t.Names != nil && 2*(&sampleRow{cells: t.split(c.raw[row.start:row.end])}).profile().kinds[number] < t.Width {
 					err = fmt.Errorf("if this line gives units, delete it; otherwise %w", err)
 				}
 				return t.cellError(row.line, j, err)

@@ -29,7 +29,7 @@ func (f *fitter) calibrate(c *candidate, theta linalg.Matrix) error {
 		}
 		return nil
 	}
-	var all []scored
+	var all []*scored
 	sum, mass := 0.0, 0.0
 	for i := range c.folds {
 		held, scores, err := c.scores(i)
@@ -37,7 +37,7 @@ func (f *fitter) calibrate(c *candidate, theta linalg.Matrix) error {
 			return err
 		}
 		for at, score := range scores {
-			all = append(all, scored{score, held.Weight(at)})
+			all = append(all, &scored{score, held.Weight(at)})
 			sum, mass = sum+held.Weight(at)*score, mass+held.Weight(at)
 		}
 	}
@@ -103,8 +103,8 @@ func inCoordinates(model *potential.Model, rows []float64) ([]float64, error) {
 
 // quantiles keeps a few dozen of the scores, more densely towards the low end. A new row
 // falls below the i-th lowest of n with probability i/(n + 1).
-func quantiles(all []scored, mass float64) *potential.Quantiles {
-	slices.SortFunc(all, func(a, b scored) int { return cmp.Compare(a.score, b.score) })
+func quantiles(all []*scored, mass float64) *potential.Quantiles {
+	slices.SortFunc(all, func(a, b *scored) int { return cmp.Compare(a.score, b.score) })
 	q, total := new(potential.Quantiles), mass*(1+1/float64(len(all)))
 	below, next := 0.0, 0.0
 	for i, s := range all {

@@ -67,7 +67,7 @@ func (p *problem) newOverall(m *cluster.Mixture) overall {
 }
 
 // stiffness returns the typical factor by which v is narrower than the target.
-func (o overall) stiffness() float64 {
+func (o *overall) stiffness() float64 {
 	sum := 0.0
 	for _, v := range o.lambda {
 		sum += math.Log1p(max(v, 0)) / 2
@@ -77,7 +77,7 @@ func (o overall) stiffness() float64 {
 
 // start multiplies the clusters by the one Gaussian factor that is exact for a single
 // cluster, when the tilts are scaled by the given share.
-func (o overall) start(m *cluster.Mixture, share float64) linalg.Matrix {
+func (o *overall) start(m *cluster.Mixture, share float64) linalg.Matrix {
 	extra := make([]float64, len(o.lambda))
 	for i, v := range o.lambda {
 		v = max(v, 0) * share * share

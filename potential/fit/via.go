@@ -27,19 +27,19 @@ type via struct {
 	starts, wanted []float64
 }
 
-func (f *fitter) newVia() (via, error) {
+func (f *fitter) newVia() (*via, error) {
 	survey, err := framing.Take(rowset.New(linalg.View(f.Via.Rows, f.Via.Width), f.Via.Weights))
 	if err != nil {
-		return via{}, fmt.Errorf("the table to pass through: %w", err)
+		return nil, fmt.Errorf("the table to pass through: %w", err)
 	}
 	if survey.Rows.Count() < 2 {
-		return via{}, errors.New("the table to pass through needs at least two rows")
+		return nil, errors.New("the table to pass through needs at least two rows")
 	}
-	return via{f, resample(f.source.raw), f.frame.Encode(resample(survey.Rows))}, nil
+	return &via{f, resample(f.source.raw), f.frame.Encode(resample(survey.Rows))}, nil
 }
 
 // distance returns the energy distance. Its noise is the same for every model, so it is smooth in them.
-func (v via) distance(model *potential.Model) float64 {
+func (v *via) distance(model *potential.Model) float64 {
 	moved := make([]float64, len(v.starts))
 	if model.TransportAt(moved, v.starts, v.At, v.stream) != nil {
 		return math.Inf(1)
@@ -51,7 +51,7 @@ func (v via) distance(model *potential.Model) float64 {
 // zeros give the defaults. The pinned process is the same for b and −b. The level that b
 // pulls towards slides along the line between the two means, so that the bridge can
 // linger near either, and so that it does not matter which table is the source.
-func (v via) knobs() (setters []func(float64)) {
+func (v *via) knobs() (setters []func(float64)) {
 	if v.Eps == 0 && v.Sigma.N == 0 {
 		setters = append(setters, func(x float64) { v.Eps = 0.1 * math.Exp(x) })
 	}
@@ -67,7 +67,7 @@ func (v via) knobs() (setters []func(float64)) {
 }
 
 // tune sets the knobs by Nelder–Mead. Every trial refits the bridge from the same clusters.
-func (v via) tune(clusters *cluster.Mixture) error {
+func (v *via) tune(clusters *cluster.Mixture) error {
 	source, target := v.source.sample.AtMost(2*viaRows, 0), v.target.sample.AtMost(2*viaRows, 0)
 	if clusters.Layout.Kind == forms.Full && len(clusters.Clusters)*clusters.Layout.Size() > viaParameters {
 		clusters = clusters.Diagonal().Refine(v.ctx, target)
@@ -120,7 +120,7 @@ func (v via) tune(clusters *cluster.Mixture) error {
 }
 
 // finish tunes the process, and finishes the fit with it.
-func (v via) finish(found structure) error {
+func (v *via) finish(found structure) error {
 	if err := v.tune(found.clusters); err != nil {
 		return err
 	}
