@@ -42,6 +42,10 @@ func (f *fitter) calibrate(c *candidate, theta linalg.Matrix) error {
 		}
 	}
 	record.HeldOutLoss = new(-sum / mass)
+	slices.SortFunc(all, func(a, b *scored) int { return cmp.Compare(a.score, b.score) })
+	if median := all[len(all)/2].score; (median-all[0].score)*all[0].weight/mass > 10*float64(f.frame.Dim()) {
+		f.note("The held-out loss comes mostly from a few rows unlike any others, as when a column is nearly always constant. Its median over the rows is %.4f.", -median)
+	}
 	if f.Components == 0 {
 		record.HeldOut = quantiles(all, mass)
 	}
@@ -101,10 +105,9 @@ func inCoordinates(model *potential.Model, rows []float64) ([]float64, error) {
 	return values, err
 }
 
-// quantiles keeps a few dozen of the scores, more densely towards the low end. A new row
-// falls below the i-th lowest of n with probability i/(n + 1).
+// quantiles keeps a few dozen of the scores, more densely towards the low end. They must be sorted.
+// A new row falls below the i-th lowest of n with probability i/(n + 1).
 func quantiles(all []*scored, mass float64) *potential.Quantiles {
-	slices.SortFunc(all, func(a, b *scored) int { return cmp.Compare(a.score, b.score) })
 	q, total := new(potential.Quantiles), mass*(1+1/float64(len(all)))
 	below, next := 0.0, 0.0
 	for i, s := range all {

@@ -3,6 +3,7 @@ package fit_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sbridge/sbridge/internal/expect"
@@ -42,6 +43,16 @@ func TestHeldOutRowTooRemoteToMeasure(t *testing.T) {
 	table := mapRows(normals(40, 2, 1), func(_ int, row []float64) []float64 { return []float64{row[0], 0} })
 	table.Rows[1] = 1e30
 	learn(t, table, fit.Options{Scaling: fit.ScaleNone, Components: 1})
+}
+
+func TestHeldOutLossOfARareIndicatorIsExplained(t *testing.T) {
+	for flagged, explained := range map[int]bool{1: true, 100: false} {
+		table := mapRows(normals(300, 2, 1), func(i int, row []float64) []float64 { return []float64{row[0], float64(min(1, i/flagged))} })
+		notes := strings.Join(learn(t, table, fit.Options{}).Notes, " ")
+		if strings.Contains(notes, "held-out loss comes mostly from a few rows") != explained {
+			t.Errorf("with %d rows flagged, the notes are %q", flagged, notes)
+		}
+	}
 }
 
 func TestStepBetweenConstantsHasNoUnit(t *testing.T) {

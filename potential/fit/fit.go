@@ -30,6 +30,7 @@ type fitter struct {
 	frame          framing.Choice
 	target, source side            // source is empty for a normal start
 	scales         *cluster.Scales // of the target's coordinates
+	firmness       float64         // the factor on the strength of a bridge's prior
 }
 
 // A side is one table. Its sets give coordinates about its own mean, so that no offset,
@@ -48,7 +49,7 @@ const sampleRows = 1 << 17
 
 // Learn fits a model whose end points have the law of the target.
 func Learn(ctx context.Context, target Table, options Options) (*Result, error) {
-	f := &fitter{Options: options, ctx: ctx, stream: rng.New(options.Seed)}
+	f := &fitter{Options: options, ctx: ctx, stream: rng.New(options.Seed), firmness: 1}
 	if err := f.validate(target); err != nil {
 		return nil, err
 	}

@@ -27,18 +27,21 @@ func (f *fitter) search() (structure, error) {
 	if err != nil {
 		return structure{}, err
 	}
-	j := f.newJury(process)
-	first := &climb{jury: j, layout: f.layout(kinds[0])}
-	small := f.target.sample.Len()*f.layout(forms.Full).Size() < 1e6 && f.target.sample.Len() < 4000
+	return f.newJury(process).choose(kinds).firmed().structure(), nil
+}
+
+// choose returns the best candidate of the given shapes.
+func (j *jury) choose(kinds []forms.Kind) *candidate {
+	first, rows := &climb{jury: j, layout: j.layout(kinds[0])}, j.target.sample.Len()
 	switch {
 	case len(kinds) == 1:
-		return first.summit().structure(), nil
-	case small: // both shapes cost little to try
-		return better(first.summit(), j.fullClimb().summit()).structure(), nil
-	case f.frame.Dim() <= 6:
-		return j.fullFirst().structure(), nil
+		return first.summit()
+	case rows < 4000 && rows*j.layout(forms.Full).Size() < 1e6: // both shapes cost little to try
+		return better(first.summit(), j.fullClimb().summit())
+	case j.frame.Dim() <= 6:
+		return j.fullFirst()
 	}
-	return j.diagonalFirst(first).structure(), nil
+	return j.diagonalFirst(first)
 }
 
 func (j *jury) fullClimb() *climb { return &climb{jury: j, layout: j.layout(forms.Full)} }

@@ -32,7 +32,7 @@ func (f *fitter) newProblem(m *cluster.Mixture, process ou.Process, source, targ
 		prior: cluster.NewPrior(layout, f.scales, target.Mass, len(m.Clusters)),
 	}
 	p.overall = p.newOverall(m)
-	p.prior.Strength *= min(p.overall.stiffness(), 8) // a stiff objective outweighs the prior
+	p.prior.Strength *= f.firmness * min(p.overall.stiffness(), 8) // a stiff objective outweighs the prior
 	return p
 }
 

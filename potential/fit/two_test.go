@@ -12,25 +12,32 @@ import (
 	"github.com/sbridge/sbridge/potential/fit"
 )
 
+// conditionalKL returns the mean KL from one model's end point to another's, given a normal start.
+func conditionalKL(t *testing.T, exact, fitted *potential.Model) (kl float64) {
+	const n = 6000
+	starts := normals(n, exact.Width(), 2)
+	ends := transport(t, exact, starts, 1, 5)
+	for sign, model := range map[float64]*potential.Model{1: exact, -1: fitted} {
+		given := make([]potential.Score, n)
+		check(t, model.ScoreGiven(given, ends.Rows, starts.Rows))
+		for _, s := range given {
+			kl += sign * s.LogDensity / n
+		}
+	}
+	return kl
+}
+
 func TestAKnownBridgeIsRecovered(t *testing.T) {
 	const n = 6000
 	for name, process := range map[string]ou.Process{
 		"Brownian": ou.Isotropic(2, 0, 0, 1, 1),
 		"pulled":   {B: 0.8, M: []float64{0.5, -1}, Sigma: linalg.Square{N: 2, Data: []float64{1.2, 0.5, 0.5, 1}}, T: 1},
 	} {
-		exact, source, starts := truth(t, process, 0.2), normals(n, 2, 1), normals(n, 2, 2)
+		exact, source := truth(t, process, 0.2), normals(n, 2, 1)
 		result := learn(t, transport(t, exact, normals(n, 2, 3), 1, 4), fit.Options{
 			From: &source, Scaling: fit.ScaleNone, B: &process.B, M: process.M, Sigma: process.Sigma,
 		})
-		ends, kl := transport(t, exact, starts, 1, 5), 0.0
-		for sign, model := range map[float64]*potential.Model{1: exact, -1: result.Model} {
-			given := make([]potential.Score, n)
-			check(t, model.ScoreGiven(given, ends.Rows, starts.Rows))
-			for _, s := range given {
-				kl += sign * s.LogDensity / n
-			}
-		}
-		expect.Value(t, name+": KL", kl, 0, 0.01)
+		expect.Value(t, name+": KL", conditionalKL(t, exact, result.Model), 0, 0.01)
 	}
 }
 
@@ -98,4 +105,25 @@ func TestViaFindsTheNoise(t *testing.T) {
 	via := transport(t, learn(t, target, options).Model, normals(1500, 2, 3), 0.5, 4)
 	options.Eps, options.Via, options.At = 0, &via, 0.5
 	expect.Value(t, "ε", learn(t, target, options).Model.Bridge().Process().Sigma.At(0, 0), 4, 1)
+}
+
+// The components share one covariance, so a prior of the usual strength lets them overfit.
+func TestThePriorFirmsWhereComponentsAreAlike(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	const d, k, n = 16, 6, 2400
+	lean := normals(1, d, 1).Rows
+	shared := linalg.Scalar(d, 0.3).Full().AddOuter(0.05, lean, lean)
+	var v potential.Mixture
+	for mean := range slices.Chunk(normals(k, d, 6).Rows, d) {
+		v = append(v, potential.Component{Mean: mean, Covariance: shared})
+	}
+	bridge, err := potential.NewBridge(ou.Isotropic(d, 0, 0, 1, 1), v)
+	check(t, err)
+	exact, err := potential.NewModel(potential.IdentityFrame(d), bridge, potential.SampledStart)
+	check(t, err)
+	source := normals(n, d, 3)
+	result := learn(t, transport(t, exact, normals(n, d, 4), 1, 7), fit.Options{From: &source, Scaling: fit.ScaleNone, Eps: 1})
+	expect.Value(t, "KL", conditionalKL(t, exact, result.Model), 0, 0.13) // 0.08, against 0.21 without
 }
