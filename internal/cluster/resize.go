@@ -4,10 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/sbridge/sbridge/internal/forms"
-	"github.com/sbridge/sbridge/internal/parallel"
 	"github.com/sbridge/sbridge/internal/rowset"
-	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/rng"
 )
 
@@ -76,33 +73,4 @@ func (m *Mixture) Rearrange(ctx context.Context, rows *rowset.Set, stream rng.St
 		}
 	}
 	return m
-}
-
-// Correlated reports whether the coordinates are so correlated within the clusters, one
-// by one or on the whole, that full covariances might pay for their parameters.
-func (m *Mixture) Correlated(rows *rowset.Set) bool {
-	d, k := m.Layout.Dim, len(m.Clusters)
-	members, correlations := rows.Members(m.Layout, m.Forms()), make([]linalg.Square, k)
-	// gain is what modelling the correlations of some rows would win, if they are small.
-	gain := func(r linalg.Square, mass float64) float64 {
-		return mass / 4 * (linalg.Dot(r.Data, r.Data) - linalg.Dot(r.Diag().Data, r.Diag().Data))
-	}
-	pooled, separate, batch := linalg.Scalar(d, 0), 0.0, max(1, 1<<19/(d*d))
-	for lo := 0; lo < k; lo += batch {
-		parallel.For(min(batch, k-lo), func(i int) {
-			if own := members[lo+i].Of(rows); own.Mass > 1 {
-				_, scatter := own.Moments(forms.Full).Spread()
-				_, factor := m.prior.Factorise(m.Clusters[lo+i].Covariance.Diag())
-				correlations[lo+i] = factor.Whitener().Sandwich(scatter)
-			}
-		})
-		for i := lo; i < min(lo+batch, k); i++ {
-			if r, mass := correlations[i], m.Clusters[i].Sums.Mass; r.N > 0 {
-				pooled, separate = pooled.Add(mass/m.Mass(), r), separate+gain(r, mass)
-				correlations[i] = linalg.Square{}
-			}
-		}
-	}
-	pairs := float64(d*(d-1)) / 2
-	return gain(pooled, m.Mass()) > pairs+1 || separate > 0.8*float64(k)*pairs+2
 }

@@ -30,7 +30,7 @@ type fitter struct {
 	frame          framing.Choice
 	target, source side            // source is empty for a normal start
 	scales         *cluster.Scales // of the target's coordinates
-	firmness       float64         // the factor on the strength of a bridge's prior
+	firmness       float64         // the factor on the strength of the prior, in every problem
 }
 
 // A side is one table. Its sets give coordinates about its own mean, so that no offset,

@@ -147,29 +147,7 @@ func (c *candidate) beats(other *candidate, margin float64) bool {
 			variance += w * w * (gaps[i] - mean) * (gaps[i] - mean)
 		}
 	}
-	return c.loss < other.loss-margin*math.Sqrt(variance)
-}
-
-// firmed strengthens the prior for as long as the held-out rows approve, and returns the
-// candidate under it. The components of a bridge between two tables describe how rows
-// move, not where they lie, and can be far more alike than the clusters that they start from.
-func (c *candidate) firmed() *candidate {
-	const ratio, most = 4, 64
-	for c.From != nil && len(c.mixtures[0].Clusters) > 1 && c.firmness < most && c.ctx.Err() == nil {
-		c.firmness *= ratio
-		thetas := slices.Clone(c.thetas)
-		parallel.For(len(thetas), func(i int) {
-			p := c.newProblem(c.mixtures[i], c.process, c.folds[i].source.train, c.folds[i].target.train)
-			thetas[i].Data = c.minimise(p, thetas[i], rough, nil).X
-		})
-		next := c.score(c.mixtures[0].Layout, thetas)
-		if !next.beats(c, 1) {
-			c.firmness /= ratio
-			break
-		}
-		next.mixtures, c = c.mixtures, next
-	}
-	return c
+	return c.loss < other.loss-margin*math.Sqrt(variance)-1e-9 // rounding decides nothing
 }
 
 // structure refits the folds' mixtures on the whole sample, and keeps the best.

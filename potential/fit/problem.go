@@ -85,9 +85,13 @@ func (p *problem) startForms() linalg.Matrix {
 	})
 }
 
+func (p *problem) gaussians(theta linalg.Matrix) ([]gaussian, bool) {
+	return gaussians(p.layout, theta.Rows, func(k int) forms.Quadratic { return p.layout.Unpack(theta.Row(k)) })
+}
+
 // set factorises the components of θ, and reports whether they are all Gaussian.
 func (p *problem) set(theta linalg.Matrix) bool {
-	all, ok := gaussians(p.layout, theta.Rows, func(k int) forms.Quadratic { return p.layout.Unpack(theta.Row(k)) })
+	all, ok := p.gaussians(theta)
 	if ok {
 		p.parts = make([]part, len(all))
 		for k, g := range all {

@@ -106,24 +106,3 @@ func TestViaFindsTheNoise(t *testing.T) {
 	options.Eps, options.Via, options.At = 0, &via, 0.5
 	expect.Value(t, "ε", learn(t, target, options).Model.Bridge().Process().Sigma.At(0, 0), 4, 1)
 }
-
-// The components share one covariance, so a prior of the usual strength lets them overfit.
-func TestThePriorFirmsWhereComponentsAreAlike(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
-	const d, k, n = 16, 6, 2400
-	lean := normals(1, d, 1).Rows
-	shared := linalg.Scalar(d, 0.3).Full().AddOuter(0.05, lean, lean)
-	var v potential.Mixture
-	for mean := range slices.Chunk(normals(k, d, 6).Rows, d) {
-		v = append(v, potential.Component{Mean: mean, Covariance: shared})
-	}
-	bridge, err := potential.NewBridge(ou.Isotropic(d, 0, 0, 1, 1), v)
-	check(t, err)
-	exact, err := potential.NewModel(potential.IdentityFrame(d), bridge, potential.SampledStart)
-	check(t, err)
-	source := normals(n, d, 3)
-	result := learn(t, transport(t, exact, normals(n, d, 4), 1, 7), fit.Options{From: &source, Scaling: fit.ScaleNone, Eps: 1})
-	expect.Value(t, "KL", conditionalKL(t, exact, result.Model), 0, 0.13) // 0.08, against 0.21 without
-}
