@@ -129,7 +129,8 @@ func (b *Bridge) newStartForms() linalg.Matrix {
 
 // logV returns log v at the columns of y.
 func (b *Bridge) logV(y linalg.Matrix, arena *block.Arena) []float64 {
-	end := b.layout.Block(len(b.mixture), y.Cols, arena)
+	var end forms.Block
+	end.Init(b.layout, len(b.mixture), y.Cols, arena)
 	kernel.Affine(end.Points, y, b.origin, nil, nil)
 	return b.logVIn(&end)
 }
@@ -154,18 +155,19 @@ func (b *Bridge) tilts(dst, x *linalg.Matrix, arena *block.Arena) {
 	b.gain.Apply(*dst, offset)
 }
 
-// start returns the terms of c for the starts in the columns of x. Its Points are their tilts.
-func (b *Bridge) start(x *linalg.Matrix, arena *block.Arena) (start forms.Block) {
-	start = b.layout.Block(len(b.mixture), x.Cols, arena)
+// startTerms sets a zero block to the terms of c for the starts in the columns of x. Its Points are their tilts.
+func (b *Bridge) startTerms(start *forms.Block, x *linalg.Matrix, arena *block.Arena) {
+	start.Init(b.layout, len(b.mixture), x.Cols, arena)
 	b.tilts(&start.Points, x, arena)
 	start.Eval(b.startForms())
 	start.Softmax()
-	return start
 }
 
 // logConditional returns log π(y | x) for each pair of columns.
 func (b *Bridge) logConditional(y, x linalg.Matrix, arena *block.Arena) []float64 {
-	values, start := b.logV(y, arena), b.start(&x, arena)
+	var start forms.Block
+	b.startTerms(&start, &x, arena)
+	values := b.logV(y, arena)
 	linalg.AddTo(values, -1, start.LogSum())
 	offset := arena.Matrix(y.Rows, y.Cols)
 	kernel.Affine(offset, y, b.origin, nil, nil)

@@ -79,13 +79,14 @@ func (l *lottery) pick(chosen []int, tilt linalg.Matrix, levels []float64, arena
 // tilt at the tilts. Columns past the first n are padding, and get any component.
 func (b *Bridge) choose(tilt, x *linalg.Matrix, n int, levels []float64, arena *block.Arena) []int {
 	l, chosen := b.lottery(), arena.Ints(x.Cols)
+	var start forms.Block
 	if l == nil {
-		start := b.start(x, arena)
+		b.startTerms(&start, x, arena)
 		*tilt = start.Points
 		chooseTerms(chosen, &start, levels)
 		return chosen
 	}
-	*tilt = arena.Matrix(x.Rows, x.Cols)
+	arena.Place(tilt, x.Rows, x.Cols)
 	clear(chosen[n:])
 	b.tilts(tilt, x, arena)
 	open := l.pick(chosen[:n], *tilt, levels, arena)
@@ -94,7 +95,8 @@ func (b *Bridge) choose(tilt, x *linalg.Matrix, n int, levels []float64, arena *
 	}
 	defer arena.Rewind(arena.Mark())
 	width := kernel.Pad(len(open))
-	start, theirs, found := b.layout.Block(len(b.mixture), width, arena), arena.Floats(width), arena.Ints(width)
+	start.Init(b.layout, len(b.mixture), width, arena)
+	theirs, found := arena.Floats(width), arena.Ints(width)
 	for i := range theirs {
 		j := open[min(i, len(open)-1)]
 		theirs[i] = levels[j]

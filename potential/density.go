@@ -103,7 +103,8 @@ func (g *density) score(dst []Score, end *forms.Block, arena *block.Arena) {
 	if len(rough) == 0 {
 		return
 	}
-	plain := g.layout.Block(k, end.Points.Cols, arena)
+	var plain forms.Block
+	plain.Init(g.layout, k, end.Points.Cols, arena)
 	kernel.Affine(plain.Points, end.Points, nil, nil, nil)
 	logV := g.logVIn(&plain)
 	for i, found := range g.integrator.integrate(end.Points, rough, g.tolerance, arena) {

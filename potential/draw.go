@@ -38,7 +38,8 @@ func (b *Bridge) newDrawTable() *linalg.Matrix {
 // meanEnd sets each column of dst to the mean of π(· | x), which is the gradient of log c.
 func (b *Bridge) meanEnd(dst, x linalg.Matrix, arena *block.Arena) {
 	defer arena.Rewind(arena.Mark())
-	start := b.start(&x, arena)
+	var start forms.Block
+	b.startTerms(&start, &x, arena)
 	start.Gradient(dst, b.startForms())
 	kernel.Affine(dst, dst, nil, nil, b.origin)
 }

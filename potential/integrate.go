@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/sbridge/sbridge/internal/block"
+	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/internal/quad"
 	"github.com/sbridge/sbridge/linalg"
@@ -164,7 +165,8 @@ func (in *integrator) logIntegrand(dst, y []float64, p peak, z linalg.Matrix, ar
 		x, reach, squared := arena.Matrix(d, hi-lo), arena.Matrix(1, hi-lo), linalg.Repeat(arena.Zeros(hi-lo), d)
 		p.root.Apply(x, z.ColRange(lo, hi))
 		kernel.Affine(x, x, nil, nil, p.center)
-		start := in.start(&x, arena)
+		var start forms.Block
+		in.startTerms(&start, &x, arena)
 		linalg.Mul(reach, linalg.Repeat(y, 1), start.Points)
 		kernel.AddHadamard(squared, x, x)
 		kernel.Combine(linalg.Repeat(dst[lo:hi], 1), 1, reach, -1, linalg.Repeat(start.LogSum(), 1), -0.5, squared.RowRange(0, 1))

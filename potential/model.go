@@ -94,7 +94,7 @@ type job struct {
 type step func(m *Model, j job, arena *block.Arena)
 
 // run does a job in blocks of the given width, or of the usual one if that is 0.
-func (m *Model) run(j job, width int, do step) error {
+func (m *Model) run(j *job, width int, do step) error {
 	if width == 0 {
 		width = m.bridge.joint.Width(len(m.bridge.mixture))
 	}
@@ -104,7 +104,7 @@ func (m *Model) run(j job, width int, do step) error {
 	case j.n <= width:
 		return m.runBlock(j, 0, do)
 	}
-	return m.runBlocks(j, width, do)
+	return m.runBlocks(*j, width, do)
 }
 
 // runBlocks is apart from run so that a single row does not pay for its closure.
@@ -117,7 +117,7 @@ func (m *Model) runBlocks(j job, width int, do step) error {
 		part.n, part.stream = hi-lo, j.stream.Skip(uint64(lo))
 		part.dst, part.scores = share(j.dst, lo, hi, j.n), share(j.scores, lo, hi, j.n)
 		part.ends, part.from = share(j.ends, lo, hi, j.n), share(j.from, lo, hi, j.n)
-		if err := m.runBlock(part, lo, do); err != nil {
+		if err := m.runBlock(&part, lo, do); err != nil {
 			guard.Lock()
 			defer guard.Unlock()
 			if lo < failedAt {
@@ -132,14 +132,14 @@ func (m *Model) runBlocks(j job, width int, do step) error {
 func share[T any](all []T, lo, hi, n int) []T { return all[len(all)/n*lo : len(all)/n*hi] }
 
 // runBlock does a job whose first row is row first of the call, and checks what goes in and what comes out.
-func (m *Model) runBlock(j job, first int, do step) error {
+func (m *Model) runBlock(j *job, first int, do step) error {
 	for _, rows := range [...][]float64{j.ends, j.from} {
 		if i := firstBeyond(rows, m.limit); i >= 0 {
 			return &RowError{first + i/m.Width(), i % m.Width(), fmt.Sprintf("%g is not a number that the model can work with; the limit is ±%.0e", rows[i], m.limit)}
 		}
 	}
 	arena := block.Borrow()
-	do(m, j, arena)
+	do(m, *j, arena)
 	arena.Return()
 	bad := slices.IndexFunc(j.scores, func(s Score) bool { return !linalg.Finite(s.LogDensity) })
 	if i := firstBeyond(j.dst, math.MaxFloat64); i >= 0 {

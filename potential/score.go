@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/sbridge/sbridge/internal/block"
+	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/linalg"
 )
@@ -27,7 +28,7 @@ func (m *Model) Score(dst []Score, rows []float64) error {
 		return ErrNoLaw
 	}
 	checkLength(len(dst), m.count(rows))
-	return m.run(job{n: len(dst), scores: dst, ends: rows}, 0, (*Model).scoreStep)
+	return m.run(&job{n: len(dst), scores: dst, ends: rows}, 0, (*Model).scoreStep)
 }
 
 // ScoreGiven sets dst[i] to the score of row i as the end point from row i of starts.
@@ -35,12 +36,13 @@ func (m *Model) Score(dst []Score, rows []float64) error {
 func (m *Model) ScoreGiven(dst []Score, rows, starts []float64) error {
 	checkLength(len(dst), m.count(rows))
 	checkLength(len(starts), len(rows))
-	return m.run(job{n: len(dst), scores: dst, ends: rows, from: starts}, 0, (*Model).givenStep)
+	return m.run(&job{n: len(dst), scores: dst, ends: rows, from: starts}, 0, (*Model).givenStep)
 }
 
 func (m *Model) scoreStep(j job, arena *block.Arena) {
 	g := m.bridge.density()
-	end := g.joint.Block(g.coef.Rows, kernel.Pad(j.n), arena)
+	var end forms.Block
+	end.Init(g.joint, g.coef.Rows, kernel.Pad(j.n), arena)
 	m.projection.LoadShifted(end.Points, linalg.View(j.ends, m.Width()), g.shift, arena)
 	g.score(j.scores, &end, arena)
 	m.toDataUnits(&j, arena)

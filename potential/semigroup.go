@@ -102,7 +102,7 @@ func shrink(linear, square []float64, modes []mode, lag, tau float64) (sum, prod
 
 // terms returns the components' terms at the columns of x. Its Points are ζ.
 func (g *semigroup) terms(x linalg.Matrix, arena *block.Arena) (terms forms.Block) {
-	terms = g.joint.Block(g.coef.Rows, x.Cols, arena)
+	terms.Init(g.joint, g.coef.Rows, x.Cols, arena)
 	scale, shift := arena.Floats(x.Rows), arena.Floats(x.Rows)
 	for i, v := range g.spectrum().fromM {
 		scale[i], shift[i] = g.decay, -g.lag*v

@@ -77,7 +77,7 @@ func (m *Model) Simulate(dst, starts []float64, s Simulation, stream rng.Stream)
 		checkLength(j.n, m.count(starts))
 	}
 	if s.Exact {
-		return m.run(j, 0, (*Model).exactStep)
+		return m.run(&j, 0, (*Model).exactStep)
 	}
 	if s.Steps == 0 {
 		s.Steps = m.DefaultSteps()
@@ -91,7 +91,7 @@ func (m *Model) Simulate(dst, starts []float64, s Simulation, stream rng.Stream)
 	if m.bridge.joint.Kind == forms.Full {
 		width = 1024
 	}
-	return m.run(j, width, (*Model).eulerStep)
+	return m.run(&j, width, (*Model).eulerStep)
 }
 
 // keptRows returns the rows of dst for kept time i.

@@ -23,7 +23,7 @@ func (m *Model) SampleAt(dst []float64, fraction float64, stream rng.Stream) err
 	if m.source != NormalStart {
 		return ErrNoLaw
 	}
-	return m.runAt(job{n: m.count(dst), dst: dst, stream: stream}, fraction, (*Model).drawStep)
+	return m.runAt(&job{n: m.count(dst), dst: dst, stream: stream}, fraction, (*Model).drawStep)
 }
 
 // Transport sets each row of dst to an exact draw of the end point from that row of starts.
@@ -36,13 +36,13 @@ func (m *Model) Transport(dst, starts []float64, stream rng.Stream) error {
 // the frame's basis fades away by the end.
 func (m *Model) TransportAt(dst, starts []float64, fraction float64, stream rng.Stream) error {
 	checkLength(len(dst), len(starts))
-	return m.runAt(job{n: m.count(dst), dst: dst, from: starts, stream: stream}, fraction, (*Model).drawStep)
+	return m.runAt(&job{n: m.count(dst), dst: dst, from: starts, stream: stream}, fraction, (*Model).drawStep)
 }
 
 // Mean sets each row of dst to the mean of what TransportAt draws.
 func (m *Model) Mean(dst, starts []float64, fraction float64) error {
 	checkLength(len(dst), len(starts))
-	return m.runAt(job{n: m.count(dst), dst: dst, from: starts}, fraction, (*Model).meanStep)
+	return m.runAt(&job{n: m.count(dst), dst: dst, from: starts}, fraction, (*Model).meanStep)
 }
 
 // Drift sets each row of dst to the controlled drift at that row at the time
@@ -50,7 +50,7 @@ func (m *Model) Mean(dst, starts []float64, fraction float64) error {
 // shorter route than one among others, which agrees to rounding.
 func (m *Model) Drift(dst, rows []float64, fraction float64) error {
 	checkLength(len(dst), len(rows))
-	return m.runAt(job{n: m.count(dst), dst: dst, from: rows}, fraction, (*Model).driftStep)
+	return m.runAt(&job{n: m.count(dst), dst: dst, from: rows}, fraction, (*Model).driftStep)
 }
 
 // ControlCost estimates the effort ½E∫‖Σ^½∇log 𝒯_{T−t}[e^ψ]‖²dt of the paths from the
@@ -73,7 +73,7 @@ func (m *Model) ControlCost(starts []float64, stream rng.Stream) (cost, standard
 	return cost, math.Sqrt(linalg.Dot(gain, gain) / float64(n) / float64(n-1)), nil
 }
 
-func (m *Model) runAt(j job, fraction float64, do step) error {
+func (m *Model) runAt(j *job, fraction float64, do step) error {
 	if !(fraction >= 0 && fraction <= 1) {
 		return fmt.Errorf("the time %g is outside [0, 1]", fraction)
 	}
@@ -86,7 +86,7 @@ type course struct{ x, off linalg.Matrix }
 
 // begin puts c at time 0.
 func (m *Model) begin(c *course, j *job, arena *block.Arena) {
-	c.x = arena.Matrix(m.bridge.Dim(), kernel.Pad(j.n))
+	arena.Place(&c.x, m.bridge.Dim(), kernel.Pad(j.n))
 	if len(j.from) == 0 {
 		j.stream.Fork(startFork).NormalColumns(c.x)
 		return

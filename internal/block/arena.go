@@ -51,12 +51,21 @@ func (a *Arena) Ints(n int) []int { return take(&a.ints, &a.used.ints, n) }
 
 // Matrix returns a matrix. Rows whose length would map them all to the same few sets
 // of the cache get a gap between them.
-func (a *Arena) Matrix(rows, cols int) linalg.Matrix {
-	stride := cols
+//
+//go:noinline
+func (a *Arena) Matrix(rows, cols int) (m linalg.Matrix) {
+	a.Place(&m, rows, cols)
+	return m
+}
+
+// Place sets m to a Matrix. Copying a header that has just been written stalls the
+// processor, and a call for one row has few nanoseconds to spare.
+func (a *Arena) Place(m *linalg.Matrix, rows, cols int) {
+	m.Rows, m.Cols, m.Stride = rows, cols, cols
 	if cols%64 == 0 {
-		stride += line
+		m.Stride += line
 	}
-	return linalg.Matrix{Data: a.Floats(rows * stride), Rows: rows, Cols: cols, Stride: stride}
+	m.Data = a.Floats(rows * m.Stride)
 }
 
 // line is the number of values in a cache line.

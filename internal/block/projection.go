@@ -50,15 +50,15 @@ func (p *Projection) LoadShifted(dst, table linalg.Matrix, shift []float64, aren
 }
 
 func (p *Projection) load(dst, table *linalg.Matrix, index []int, shift []float64, arena *Arena) {
-	if table.Rows == 1 && index == nil && p.Basis.Rows == 0 && p.Center != nil && p.Scale != nil {
+	if table.Rows == 1 && index == nil && p.Basis.Rows == 0 && p.Center != nil && p.Scale != nil && dst.Stride == dst.Cols {
 		// For a lone row, calling the kernels would cost more than the work. But only they
 		// can round a product and a shift as they do for other rows.
+		clear(dst.Data[:dst.Rows*dst.Cols])
 		for i, v := range table.Data[:table.Cols] {
-			row := dst.Data[i*dst.Stride:][:dst.Cols]
-			clear(row)
-			if row[0] = v - p.Center[i]; shift == nil {
-				row[0] *= p.Scale[i]
+			if v -= p.Center[i]; shift == nil {
+				v *= p.Scale[i]
 			}
+			dst.Data[i*dst.Cols] = v
 		}
 		if shift != nil {
 			kernel.Affine(*dst, *dst, nil, p.Scale, shift)

@@ -35,13 +35,14 @@ func (l Layout) Width(k int) int {
 	return 64
 }
 
-// Block returns the memory for k forms at a number of points that kernel.Pad has rounded.
-func (l Layout) Block(k, width int, arena *block.Arena) (b Block) {
+// Init gives a zero Block the memory for k forms at a number of points that kernel.Pad has rounded.
+func (b *Block) Init(l Layout, k, width int, arena *block.Arena) {
 	room := panelRows
 	if l.Kind == Full {
 		room = max(room, l.Dim)
 	}
-	b.features, b.Terms = arena.Matrix(min(l.Size(), 1+l.Dim+room), width), arena.Matrix(k, width)
+	arena.Place(&b.features, min(l.Size(), 1+l.Dim+room), width)
+	arena.Place(&b.Terms, k, width)
 	ones := b.features.Data[:width]
 	for j := range ones {
 		ones[j] = 1
@@ -54,7 +55,6 @@ func (l Layout) Block(k, width int, arena *block.Arena) (b Block) {
 		b.bands = newBands(l.Dim, width, arena)
 	}
 	b.layout, b.Points = l, b.features.RowRange(1, 1+l.Dim)
-	return b
 }
 
 // A panel is a run of product features: those yᵢ² or yᵢyⱼ with from ≤ i < to, which are the

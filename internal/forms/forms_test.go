@@ -37,7 +37,8 @@ func TestBlocksAgainstLoops(t *testing.T) {
 		for _, l := range []Layout{{d, Linear}, {d, Diagonal}, {d, Full}} {
 			name, points, weights := fmt.Sprint(l), random(1, width, d), random(2, 1, width).Data
 			coef := linalg.View(linalg.Scale(1/float64(d), random(3, k, l.Size()).Data), l.Size())
-			b := l.Block(k, width, new(block.Arena))
+			var b Block
+			b.Init(l, k, width, new(block.Arena))
 			new(block.Projection).Load(b.Points, points, nil, new(block.Arena))
 			b.Eval(coef)
 			values := b.Terms.T()

@@ -7,6 +7,51 @@
 TEXT ·hadamardNEON(SB), 0, $0-24
 	MOVD $pool<>(SB), R25
 	MOVD dst+0(FP), R0
+	MOVD 32(R0), R0
+	CMP $3, R0
+	BGE l2
+	CMP $2, R0
+	BLT l3
+	MOVD $0, R0
+	MOVD dst+0(FP), R1
+	MOVD 0(R1), R1
+	MOVD dst+0(FP), R2
+	MOVD 40(R2), R2
+	LSL $3, R2, R2
+	MOVD $0, R3
+	MOVD a+8(FP), R4
+	MOVD 0(R4), R4
+	MOVD a+8(FP), R5
+	MOVD 40(R5), R5
+	LSL $3, R5, R5
+	MOVD b+16(FP), R6
+	MOVD 0(R6), R6
+	MOVD b+16(FP), R7
+	MOVD 40(R7), R7
+	LSL $3, R7, R7
+	MOVD dst+0(FP), R8
+	MOVD 24(R8), R8
+	CMP $1, R8
+	BLT l4
+l5:
+	ADD R0<<3, R4, R9
+	FMOVQ 0(R9), F0
+	ADD R0<<3, R6, R9
+	FMOVQ 0(R9), F1
+	WORD $(0x6e60dc00 | 1<<16 | 0<<5 | 0) // fmul
+	ADD R0<<3, R1, R9
+	FMOVQ F0, 0(R9)
+	ADD $1, R3
+	ADD R2, R1
+	ADD R5, R4
+	ADD R7, R6
+	SUBS $1, R8
+	BGT l5
+l4:
+	B l1
+l3:
+l2:
+	MOVD dst+0(FP), R0
 	MOVD 0(R0), R0
 	MOVD dst+0(FP), R1
 	MOVD 40(R1), R1
@@ -25,14 +70,14 @@ TEXT ·hadamardNEON(SB), 0, $0-24
 	MOVD dst+0(FP), R7
 	MOVD 24(R7), R7
 	CMP $1, R7
-	BLT l1
-l2:
+	BLT l6
+l7:
 	MOVD dst+0(FP), R8
 	MOVD 32(R8), R8
 	MOVD $0, R9
 	CMP $8, R8
-	BLT l3
-l4:
+	BLT l8
+l9:
 	ADD R9<<3, R3, R10
 	FMOVQ 0(R10), F0
 	ADD R9<<3, R3, R10
@@ -64,11 +109,11 @@ l4:
 	ADD $8, R9
 	SUB $8, R8
 	CMP $8, R8
-	BGE l4
-l3:
+	BGE l9
+l8:
 	CMP $2, R8
-	BLT l5
-l6:
+	BLT l10
+l11:
 	ADD R9<<3, R3, R10
 	FMOVQ 0(R10), F0
 	ADD R9<<3, R5, R10
@@ -79,10 +124,10 @@ l6:
 	ADD $2, R9
 	SUB $2, R8
 	CMP $2, R8
-	BGE l6
-l5:
+	BGE l11
+l10:
 	CMP $1, R8
-	BLT l7
+	BLT l12
 	ADD R9<<3, R3, R8
 	FMOVD 0(R8), F0
 	ADD R9<<3, R5, R8
@@ -91,18 +136,72 @@ l5:
 	ADD R9<<3, R0, R8
 	FMOVD F0, 0(R8)
 	ADD $2, R9
-l7:
+l12:
 	ADD $1, R2
 	ADD R1, R0
 	ADD R4, R3
 	ADD R6, R5
 	SUBS $1, R7
-	BGT l2
+	BGT l7
+l6:
 l1:
 	RET
 
 TEXT ·addHadamardNEON(SB), 0, $0-24
 	MOVD $pool<>(SB), R25
+	MOVD dst+0(FP), R0
+	MOVD 32(R0), R0
+	CMP $3, R0
+	BGE l2
+	CMP $2, R0
+	BLT l3
+	MOVD $0, R0
+	MOVD dst+0(FP), R1
+	MOVD 0(R1), R1
+	MOVD dst+0(FP), R2
+	MOVD 40(R2), R2
+	LSL $3, R2, R2
+	MOVD $0, R3
+	MOVD a+8(FP), R4
+	MOVD 0(R4), R4
+	MOVD a+8(FP), R5
+	MOVD 40(R5), R5
+	LSL $3, R5, R5
+	MOVD b+16(FP), R6
+	MOVD 0(R6), R6
+	MOVD b+16(FP), R7
+	MOVD 40(R7), R7
+	LSL $3, R7, R7
+	MOVD dst+0(FP), R8
+	MOVD 0(R8), R8
+	MOVD dst+0(FP), R9
+	MOVD 40(R9), R9
+	LSL $3, R9, R9
+	MOVD dst+0(FP), R10
+	MOVD 24(R10), R10
+	CMP $1, R10
+	BLT l4
+l5:
+	ADD R0<<3, R4, R11
+	FMOVQ 0(R11), F0
+	ADD R0<<3, R6, R11
+	FMOVQ 0(R11), F1
+	ADD R0<<3, R8, R11
+	FMOVQ 0(R11), F2
+	VFMLA V1.D2, V0.D2, V2.D2
+	ADD R0<<3, R1, R11
+	FMOVQ F2, 0(R11)
+	ADD $1, R3
+	ADD R2, R1
+	ADD R5, R4
+	ADD R7, R6
+	ADD R9, R8
+	SUBS $1, R10
+	BGT l5
+l4:
+	B l1
+l3:
+l2:
 	MOVD dst+0(FP), R0
 	MOVD 0(R0), R0
 	MOVD dst+0(FP), R1
@@ -127,14 +226,14 @@ TEXT ·addHadamardNEON(SB), 0, $0-24
 	MOVD dst+0(FP), R9
 	MOVD 24(R9), R9
 	CMP $1, R9
-	BLT l1
-l2:
+	BLT l6
+l7:
 	MOVD dst+0(FP), R10
 	MOVD 32(R10), R10
 	MOVD $0, R11
 	CMP $8, R10
-	BLT l3
-l4:
+	BLT l8
+l9:
 	ADD R11<<3, R3, R12
 	FMOVQ 0(R12), F0
 	ADD R11<<3, R3, R12
@@ -174,11 +273,11 @@ l4:
 	ADD $8, R11
 	SUB $8, R10
 	CMP $8, R10
-	BGE l4
-l3:
+	BGE l9
+l8:
 	CMP $2, R10
-	BLT l5
-l6:
+	BLT l10
+l11:
 	ADD R11<<3, R3, R12
 	FMOVQ 0(R12), F0
 	ADD R11<<3, R5, R12
@@ -191,10 +290,10 @@ l6:
 	ADD $2, R11
 	SUB $2, R10
 	CMP $2, R10
-	BGE l6
-l5:
+	BGE l11
+l10:
 	CMP $1, R10
-	BLT l7
+	BLT l12
 	ADD R11<<3, R3, R10
 	FMOVD 0(R10), F0
 	ADD R11<<3, R5, R10
@@ -205,19 +304,82 @@ l5:
 	ADD R11<<3, R0, R10
 	FMOVD F2, 0(R10)
 	ADD $2, R11
-l7:
+l12:
 	ADD $1, R2
 	ADD R1, R0
 	ADD R4, R3
 	ADD R6, R5
 	ADD R8, R7
 	SUBS $1, R9
-	BGT l2
+	BGT l7
+l6:
 l1:
 	RET
 
 TEXT ·affineNEON(SB), 0, $0-88
 	MOVD $pool<>(SB), R25
+	MOVD dst+0(FP), R0
+	MOVD 32(R0), R0
+	CMP $3, R0
+	BGE l2
+	CMP $2, R0
+	BLT l3
+	MOVD $0, R0
+	MOVD dst+0(FP), R1
+	MOVD 0(R1), R1
+	MOVD dst+0(FP), R2
+	MOVD 40(R2), R2
+	LSL $3, R2, R2
+	MOVD $0, R3
+	MOVD src+8(FP), R4
+	MOVD 0(R4), R4
+	MOVD src+8(FP), R5
+	MOVD 40(R5), R5
+	LSL $3, R5, R5
+	MOVD dst+0(FP), R6
+	MOVD 24(R6), R6
+	CMP $1, R6
+	BLT l4
+l5:
+	FMOVQ 0(R25), F0
+	MOVD from_len+24(FP), R7
+	CMP $1, R7
+	BLT l6
+	MOVD from_base+16(FP), R7
+	ADD R3<<3, R7, R7
+	VLD1R (R7), [V0.D2]
+l6:
+	FMOVQ 16(R25), F1
+	MOVD scale_len+48(FP), R7
+	CMP $1, R7
+	BLT l7
+	MOVD scale_base+40(FP), R7
+	ADD R3<<3, R7, R7
+	VLD1R (R7), [V1.D2]
+l7:
+	FMOVQ 0(R25), F2
+	MOVD to_len+72(FP), R7
+	CMP $1, R7
+	BLT l8
+	MOVD to_base+64(FP), R7
+	ADD R3<<3, R7, R7
+	VLD1R (R7), [V2.D2]
+l8:
+	ADD R0<<3, R4, R7
+	FMOVQ 0(R7), F3
+	WORD $(0x4ee0d400 | 0<<16 | 3<<5 | 0) // fsub
+	VFMLA V1.D2, V0.D2, V2.D2
+	ADD R0<<3, R1, R7
+	FMOVQ F2, 0(R7)
+	ADD $1, R3
+	ADD R2, R1
+	ADD R5, R4
+	SUBS $1, R6
+	BGT l5
+l4:
+	B l1
+l3:
+l2:
 	MOVD dst+0(FP), R0
 	MOVD 0(R0), R0
 	MOVD dst+0(FP), R1
@@ -232,38 +394,38 @@ TEXT ·affineNEON(SB), 0, $0-88
 	MOVD dst+0(FP), R5
 	MOVD 24(R5), R5
 	CMP $1, R5
-	BLT l1
-l2:
+	BLT l9
+l10:
 	FMOVQ 0(R25), F0
 	MOVD from_len+24(FP), R6
 	CMP $1, R6
-	BLT l3
+	BLT l11
 	MOVD from_base+16(FP), R6
 	ADD R2<<3, R6, R6
 	VLD1R (R6), [V0.D2]
-l3:
+l11:
 	FMOVQ 16(R25), F1
 	MOVD scale_len+48(FP), R6
 	CMP $1, R6
-	BLT l4
+	BLT l12
 	MOVD scale_base+40(FP), R6
 	ADD R2<<3, R6, R6
 	VLD1R (R6), [V1.D2]
-l4:
+l12:
 	FMOVQ 0(R25), F2
 	MOVD to_len+72(FP), R6
 	CMP $1, R6
-	BLT l5
+	BLT l13
 	MOVD to_base+64(FP), R6
 	ADD R2<<3, R6, R6
 	VLD1R (R6), [V2.D2]
-l5:
+l13:
 	MOVD dst+0(FP), R6
 	MOVD 32(R6), R6
 	MOVD $0, R7
 	CMP $8, R6
-	BLT l6
-l7:
+	BLT l14
+l15:
 	ADD R7<<3, R3, R8
 	FMOVQ 0(R8), F3
 	ADD R7<<3, R3, R8
@@ -295,11 +457,11 @@ l7:
 	ADD $8, R7
 	SUB $8, R6
 	CMP $8, R6
-	BGE l7
-l6:
+	BGE l15
+l14:
 	CMP $2, R6
-	BLT l8
-l9:
+	BLT l16
+l17:
 	ADD R7<<3, R3, R8
 	FMOVQ 0(R8), F3
 	WORD $(0x4ee0d400 | 0<<16 | 3<<5 | 3) // fsub
@@ -310,10 +472,10 @@ l9:
 	ADD $2, R7
 	SUB $2, R6
 	CMP $2, R6
-	BGE l9
-l8:
+	BGE l17
+l16:
 	CMP $1, R6
-	BLT l10
+	BLT l18
 	ADD R7<<3, R3, R6
 	FMOVD 0(R6), F3
 	WORD $(0x4ee0d400 | 0<<16 | 3<<5 | 0) // fsub
@@ -321,12 +483,13 @@ l8:
 	ADD R7<<3, R0, R6
 	FMOVD F2, 0(R6)
 	ADD $2, R7
-l10:
+l18:
 	ADD $1, R2
 	ADD R1, R0
 	ADD R4, R3
 	SUBS $1, R5
-	BGT l2
+	BGT l10
+l9:
 l1:
 	RET
 
@@ -336,6 +499,80 @@ TEXT ·combineNEON(SB), 0, $0-104
 	VDUP R0, V0.D2
 	MOVD b+24(FP), R0
 	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD 32(R0), R0
+	CMP $3, R0
+	BGE l2
+	CMP $2, R0
+	BLT l3
+	MOVD $0, R0
+	MOVD dst+0(FP), R1
+	MOVD 0(R1), R1
+	MOVD dst+0(FP), R2
+	MOVD 40(R2), R2
+	LSL $3, R2, R2
+	MOVD $0, R3
+	MOVD x+16(FP), R4
+	MOVD 0(R4), R4
+	MOVD x+16(FP), R5
+	MOVD 40(R5), R5
+	LSL $3, R5, R5
+	MOVD y+32(FP), R6
+	MOVD 0(R6), R6
+	MOVD y+32(FP), R7
+	MOVD 40(R7), R7
+	LSL $3, R7, R7
+	MOVD z+48(FP), R8
+	MOVD 0(R8), R8
+	MOVD z+48(FP), R9
+	MOVD 40(R9), R9
+	LSL $3, R9, R9
+	MOVD dst+0(FP), R10
+	MOVD 24(R10), R10
+	CMP $1, R10
+	BLT l4
+l5:
+	FMOVQ 16(R25), F2
+	MOVD scale_len+64(FP), R11
+	CMP $1, R11
+	BLT l6
+	MOVD scale_base+56(FP), R11
+	ADD R3<<3, R11, R11
+	VLD1R (R11), [V2.D2]
+l6:
+	MOVD c+40(FP), R11
+	VDUP R11, V3.D2
+	WORD $(0x6e60dc00 | 3<<16 | 2<<5 | 2) // fmul
+	FMOVQ 0(R25), F3
+	MOVD to_len+88(FP), R11
+	CMP $1, R11
+	BLT l7
+	MOVD to_base+80(FP), R11
+	ADD R3<<3, R11, R11
+	VLD1R (R11), [V3.D2]
+l7:
+	ADD R0<<3, R4, R11
+	FMOVQ 0(R11), F4
+	ADD R0<<3, R6, R11
+	FMOVQ 0(R11), F5
+	ADD R0<<3, R8, R11
+	FMOVQ 0(R11), F6
+	VFMLA V0.D2, V4.D2, V3.D2
+	VFMLA V1.D2, V5.D2, V3.D2
+	VFMLA V2.D2, V6.D2, V3.D2
+	ADD R0<<3, R1, R11
+	FMOVQ F3, 0(R11)
+	ADD $1, R3
+	ADD R2, R1
+	ADD R5, R4
+	ADD R7, R6
+	ADD R9, R8
+	SUBS $1, R10
+	BGT l5
+l4:
+	B l1
+l3:
+l2:
 	MOVD dst+0(FP), R0
 	MOVD 0(R0), R0
 	MOVD dst+0(FP), R1
@@ -360,33 +597,33 @@ TEXT ·combineNEON(SB), 0, $0-104
 	MOVD dst+0(FP), R9
 	MOVD 24(R9), R9
 	CMP $1, R9
-	BLT l1
-l2:
+	BLT l8
+l9:
 	FMOVQ 16(R25), F2
 	MOVD scale_len+64(FP), R10
 	CMP $1, R10
-	BLT l3
+	BLT l10
 	MOVD scale_base+56(FP), R10
 	ADD R2<<3, R10, R10
 	VLD1R (R10), [V2.D2]
-l3:
+l10:
 	MOVD c+40(FP), R10
 	VDUP R10, V3.D2
 	WORD $(0x6e60dc00 | 3<<16 | 2<<5 | 2) // fmul
 	FMOVQ 0(R25), F3
 	MOVD to_len+88(FP), R10
 	CMP $1, R10
-	BLT l4
+	BLT l11
 	MOVD to_base+80(FP), R10
 	ADD R2<<3, R10, R10
 	VLD1R (R10), [V3.D2]
-l4:
+l11:
 	MOVD dst+0(FP), R10
 	MOVD 32(R10), R10
 	MOVD $0, R11
 	CMP $4, R10
-	BLT l5
-l6:
+	BLT l12
+l13:
 	ADD R11<<3, R3, R12
 	FMOVQ 0(R12), F4
 	ADD R11<<3, R3, R12
@@ -414,11 +651,11 @@ l6:
 	ADD $4, R11
 	SUB $4, R10
 	CMP $4, R10
-	BGE l6
-l5:
+	BGE l13
+l12:
 	CMP $2, R10
-	BLT l7
-l8:
+	BLT l14
+l15:
 	ADD R11<<3, R3, R12
 	FMOVQ 0(R12), F4
 	ADD R11<<3, R5, R12
@@ -434,10 +671,10 @@ l8:
 	ADD $2, R11
 	SUB $2, R10
 	CMP $2, R10
-	BGE l8
-l7:
+	BGE l15
+l14:
 	CMP $1, R10
-	BLT l9
+	BLT l16
 	ADD R11<<3, R3, R10
 	FMOVD 0(R10), F4
 	ADD R11<<3, R5, R10
@@ -450,14 +687,15 @@ l7:
 	ADD R11<<3, R0, R10
 	FMOVD F3, 0(R10)
 	ADD $2, R11
-l9:
+l16:
 	ADD $1, R2
 	ADD R1, R0
 	ADD R4, R3
 	ADD R6, R5
 	ADD R8, R7
 	SUBS $1, R9
-	BGT l2
+	BGT l9
+l8:
 l1:
 	RET
 
@@ -1381,18 +1619,150 @@ TEXT ·mulNEON(SB), 0, $0-48
 	LSL $3, R4, R4
 	MOVD c+0(FP), R5
 	MOVD 24(R5), R5
-	CMP $6, R5
-	BLT l1
+	MOVD c+0(FP), R6
+	MOVD 32(R6), R6
+	CMP $3, R6
+	BGE l1
+	CMP $2, R6
+	BLT l2
+	MOVD $0, R6
+	CMP $8, R5
+	BLT l3
+l4:
+	MOVD add+40(FP), R7
+	CMP $1, R7
+	BLT l6
+	ADD R6<<3, R1, R7
+	ADD $0, R7, R7
+	MOVD c+0(FP), R8
+	MOVD 40(R8), R8
+	LSL $3, R8, R8
+	ADD R8<<1, R7, R9
+	ADD $0, R9, R9
+	ADD R8, R9
+	ADD R8<<1, R9, R10
+	ADD $0, R10, R10
+	ADD R8, R10
+	FMOVQ 0(R7), F0
+	ADD R8<<0, R7, R11
+	FMOVQ 0(R11), F1
+	ADD R8<<1, R7, R7
+	FMOVQ 0(R7), F2
+	FMOVQ 0(R9), F3
+	ADD R8<<0, R9, R7
+	FMOVQ 0(R7), F4
+	ADD R8<<1, R9, R7
+	FMOVQ 0(R7), F5
+	FMOVQ 0(R10), F6
+	ADD R8<<0, R10, R7
+	FMOVQ 0(R7), F7
+	B l5
+l6:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+l5:
+	MOVD b+16(FP), R7
+	MOVD 0(R7), R7
+	ADD R6<<3, R7, R7
+	ADD $0, R7, R7
+	ADD $0, R0, R8
+	ADD R2<<1, R8, R9
+	ADD $0, R9, R9
+	ADD R2, R9
+	ADD R2<<1, R9, R10
+	ADD $0, R10, R10
+	ADD R2, R10
+	MOVD b+16(FP), R11
+	MOVD 24(R11), R11
+	CMP $1, R11
+	BLT l7
+l8:
+	FMOVQ 0(R7), F8
+	VLD1R (R8), [V9.D2]
+	VFMLA V8.D2, V9.D2, V0.D2
+	ADD R2<<0, R8, R12
+	VLD1R (R12), [V9.D2]
+	VFMLA V8.D2, V9.D2, V1.D2
+	ADD R2<<1, R8, R12
+	VLD1R (R12), [V9.D2]
+	VFMLA V8.D2, V9.D2, V2.D2
+	VLD1R (R9), [V9.D2]
+	VFMLA V8.D2, V9.D2, V3.D2
+	ADD R2<<0, R9, R12
+	VLD1R (R12), [V9.D2]
+	VFMLA V8.D2, V9.D2, V4.D2
+	ADD R2<<1, R9, R12
+	VLD1R (R12), [V9.D2]
+	VFMLA V8.D2, V9.D2, V5.D2
+	VLD1R (R10), [V9.D2]
+	VFMLA V8.D2, V9.D2, V6.D2
+	ADD R2<<0, R10, R12
+	VLD1R (R12), [V9.D2]
+	VFMLA V8.D2, V9.D2, V7.D2
+	ADD R3, R8
+	ADD R3, R9
+	ADD R3, R10
+	ADD R4, R7
+	SUBS $1, R11
+	BGT l8
+l7:
+	ADD R6<<3, R1, R7
+	ADD $0, R7, R7
+	MOVD c+0(FP), R8
+	MOVD 40(R8), R8
+	LSL $3, R8, R8
+	ADD R8<<1, R7, R9
+	ADD $0, R9, R9
+	ADD R8, R9
+	ADD R8<<1, R9, R10
+	ADD $0, R10, R10
+	ADD R8, R10
+	FMOVQ F0, 0(R7)
+	ADD R8<<0, R7, R11
+	FMOVQ F1, 0(R11)
+	ADD R8<<1, R7, R7
+	FMOVQ F2, 0(R7)
+	FMOVQ F3, 0(R9)
+	ADD R8<<0, R9, R7
+	FMOVQ F4, 0(R7)
+	ADD R8<<1, R9, R7
+	FMOVQ F5, 0(R7)
+	FMOVQ F6, 0(R10)
+	ADD R8<<0, R10, R7
+	FMOVQ F7, 0(R7)
+	MOVD $8, R7
+	MUL R7, R2, R7
+	ADD R7, R0
+	MOVD $8, R7
+	MOVD c+0(FP), R8
+	MOVD 40(R8), R8
+	LSL $3, R8, R8
+	MUL R7, R8, R7
+	ADD R7, R1
+	SUB $8, R5
+	CMP $8, R5
+	BGE l4
+l3:
 l2:
+l1:
+	CMP $6, R5
+	BLT l9
+l10:
 	MOVD c+0(FP), R6
 	MOVD 32(R6), R6
 	MOVD $0, R7
 	CMP $8, R6
-	BLT l3
-l4:
+	BLT l11
+l12:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l6
+	BLT l14
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -1441,8 +1811,8 @@ l4:
 	FMOVQ 32(R8), F22
 	ADD R9<<1, R10, R8
 	FMOVQ 48(R8), F23
-	B l5
-l6:
+	B l13
+l14:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1467,7 +1837,7 @@ l6:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-l5:
+l13:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -1479,8 +1849,8 @@ l5:
 	MOVD b+16(FP), R11
 	MOVD 24(R11), R11
 	CMP $1, R11
-	BLT l7
-l8:
+	BLT l15
+l16:
 	FMOVQ 0(R8), F24
 	FMOVQ 16(R8), F25
 	FMOVQ 32(R8), F26
@@ -1523,8 +1893,8 @@ l8:
 	ADD R3, R10
 	ADD R4, R8
 	SUBS $1, R11
-	BGT l8
-l7:
+	BGT l16
+l15:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -1576,14 +1946,14 @@ l7:
 	ADD $8, R7
 	SUB $8, R6
 	CMP $8, R6
-	BGE l4
-l3:
+	BGE l12
+l11:
 	CMP $2, R6
-	BLT l9
-l10:
+	BLT l17
+l18:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l12
+	BLT l20
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -1602,15 +1972,15 @@ l10:
 	FMOVQ 0(R8), F4
 	ADD R9<<1, R10, R8
 	FMOVQ 0(R8), F5
-	B l11
-l12:
+	B l19
+l20:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-l11:
+l19:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -1622,8 +1992,8 @@ l11:
 	MOVD b+16(FP), R11
 	MOVD 24(R11), R11
 	CMP $1, R11
-	BLT l13
-l14:
+	BLT l21
+l22:
 	FMOVQ 0(R8), F6
 	VLD1R (R9), [V7.D2]
 	VFMLA V6.D2, V7.D2, V0.D2
@@ -1645,8 +2015,8 @@ l14:
 	ADD R3, R10
 	ADD R4, R8
 	SUBS $1, R11
-	BGT l14
-l13:
+	BGT l22
+l21:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -1668,13 +2038,13 @@ l13:
 	ADD $2, R7
 	SUB $2, R6
 	CMP $2, R6
-	BGE l10
-l9:
+	BGE l18
+l17:
 	CMP $1, R6
-	BLT l15
+	BLT l23
 	MOVD add+40(FP), R6
 	CMP $1, R6
-	BLT l17
+	BLT l25
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -1693,15 +2063,15 @@ l9:
 	FMOVD 0(R6), F4
 	ADD R8<<1, R9, R6
 	FMOVD 0(R6), F5
-	B l16
-l17:
+	B l24
+l25:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-l16:
+l24:
 	MOVD b+16(FP), R6
 	MOVD 0(R6), R6
 	ADD R7<<3, R6, R6
@@ -1713,8 +2083,8 @@ l16:
 	MOVD b+16(FP), R10
 	MOVD 24(R10), R10
 	CMP $1, R10
-	BLT l18
-l19:
+	BLT l26
+l27:
 	FMOVD 0(R6), F6
 	VLD1R (R8), [V7.D2]
 	VFMLA V6.D2, V7.D2, V0.D2
@@ -1736,8 +2106,8 @@ l19:
 	ADD R3, R9
 	ADD R4, R6
 	SUBS $1, R10
-	BGT l19
-l18:
+	BGT l27
+l26:
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -1757,7 +2127,7 @@ l18:
 	ADD R8<<1, R9, R6
 	FMOVD F5, 0(R6)
 	ADD $2, R7
-l15:
+l23:
 	MOVD $6, R6
 	MUL R6, R2, R6
 	ADD R6, R0
@@ -1769,20 +2139,20 @@ l15:
 	ADD R6, R1
 	SUB $6, R5
 	CMP $6, R5
-	BGE l2
-l1:
+	BGE l10
+l9:
 	CMP $5, R5
-	BLT l20
-l21:
+	BLT l28
+l29:
 	MOVD c+0(FP), R6
 	MOVD 32(R6), R6
 	MOVD $0, R7
 	CMP $8, R6
-	BLT l22
-l23:
+	BLT l30
+l31:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l25
+	BLT l33
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -1823,8 +2193,8 @@ l23:
 	FMOVQ 32(R8), F18
 	ADD R9<<0, R10, R8
 	FMOVQ 48(R8), F19
-	B l24
-l25:
+	B l32
+l33:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1845,7 +2215,7 @@ l25:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-l24:
+l32:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -1857,8 +2227,8 @@ l24:
 	MOVD b+16(FP), R11
 	MOVD 24(R11), R11
 	CMP $1, R11
-	BLT l26
-l27:
+	BLT l34
+l35:
 	FMOVQ 0(R8), F20
 	FMOVQ 16(R8), F21
 	FMOVQ 32(R8), F22
@@ -1895,8 +2265,8 @@ l27:
 	ADD R3, R10
 	ADD R4, R8
 	SUBS $1, R11
-	BGT l27
-l26:
+	BGT l35
+l34:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -1940,14 +2310,14 @@ l26:
 	ADD $8, R7
 	SUB $8, R6
 	CMP $8, R6
-	BGE l23
-l22:
+	BGE l31
+l30:
 	CMP $2, R6
-	BLT l28
-l29:
+	BLT l36
+l37:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l31
+	BLT l39
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -1964,14 +2334,14 @@ l29:
 	FMOVQ 0(R10), F3
 	ADD R9<<0, R10, R8
 	FMOVQ 0(R8), F4
-	B l30
-l31:
+	B l38
+l39:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-l30:
+l38:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -1983,8 +2353,8 @@ l30:
 	MOVD b+16(FP), R11
 	MOVD 24(R11), R11
 	CMP $1, R11
-	BLT l32
-l33:
+	BLT l40
+l41:
 	FMOVQ 0(R8), F5
 	VLD1R (R9), [V6.D2]
 	VFMLA V5.D2, V6.D2, V0.D2
@@ -2003,8 +2373,8 @@ l33:
 	ADD R3, R10
 	ADD R4, R8
 	SUBS $1, R11
-	BGT l33
-l32:
+	BGT l41
+l40:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2024,13 +2394,13 @@ l32:
 	ADD $2, R7
 	SUB $2, R6
 	CMP $2, R6
-	BGE l29
-l28:
+	BGE l37
+l36:
 	CMP $1, R6
-	BLT l34
+	BLT l42
 	MOVD add+40(FP), R6
 	CMP $1, R6
-	BLT l36
+	BLT l44
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -2047,14 +2417,14 @@ l28:
 	FMOVD 0(R9), F3
 	ADD R8<<0, R9, R6
 	FMOVD 0(R6), F4
-	B l35
-l36:
+	B l43
+l44:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-l35:
+l43:
 	MOVD b+16(FP), R6
 	MOVD 0(R6), R6
 	ADD R7<<3, R6, R6
@@ -2066,8 +2436,8 @@ l35:
 	MOVD b+16(FP), R10
 	MOVD 24(R10), R10
 	CMP $1, R10
-	BLT l37
-l38:
+	BLT l45
+l46:
 	FMOVD 0(R6), F5
 	VLD1R (R8), [V6.D2]
 	VFMLA V5.D2, V6.D2, V0.D2
@@ -2086,8 +2456,8 @@ l38:
 	ADD R3, R9
 	ADD R4, R6
 	SUBS $1, R10
-	BGT l38
-l37:
+	BGT l46
+l45:
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -2105,7 +2475,7 @@ l37:
 	ADD R8<<0, R9, R6
 	FMOVD F4, 0(R6)
 	ADD $2, R7
-l34:
+l42:
 	MOVD $5, R6
 	MUL R6, R2, R6
 	ADD R6, R0
@@ -2117,20 +2487,20 @@ l34:
 	ADD R6, R1
 	SUB $5, R5
 	CMP $5, R5
-	BGE l21
-l20:
+	BGE l29
+l28:
 	CMP $4, R5
-	BLT l39
-l40:
+	BLT l47
+l48:
 	MOVD c+0(FP), R6
 	MOVD 32(R6), R6
 	MOVD $0, R7
 	CMP $8, R6
-	BLT l41
-l42:
+	BLT l49
+l50:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l44
+	BLT l52
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2163,8 +2533,8 @@ l42:
 	FMOVQ 16(R10), F13
 	FMOVQ 32(R10), F14
 	FMOVQ 48(R10), F15
-	B l43
-l44:
+	B l51
+l52:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2181,7 +2551,7 @@ l44:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-l43:
+l51:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -2193,8 +2563,8 @@ l43:
 	MOVD b+16(FP), R11
 	MOVD 24(R11), R11
 	CMP $1, R11
-	BLT l45
-l46:
+	BLT l53
+l54:
 	VLD1R (R9), [V16.D2]
 	ADD R2<<0, R9, R12
 	VLD1R (R12), [V17.D2]
@@ -2225,8 +2595,8 @@ l46:
 	ADD R3, R10
 	ADD R4, R8
 	SUBS $1, R11
-	BGT l46
-l45:
+	BGT l54
+l53:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2262,14 +2632,14 @@ l45:
 	ADD $8, R7
 	SUB $8, R6
 	CMP $8, R6
-	BGE l42
-l41:
+	BGE l50
+l49:
 	CMP $2, R6
-	BLT l47
-l48:
+	BLT l55
+l56:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l50
+	BLT l58
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2284,13 +2654,13 @@ l48:
 	ADD R9<<1, R8, R8
 	FMOVQ 0(R8), F2
 	FMOVQ 0(R10), F3
-	B l49
-l50:
+	B l57
+l58:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-l49:
+l57:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -2302,8 +2672,8 @@ l49:
 	MOVD b+16(FP), R11
 	MOVD 24(R11), R11
 	CMP $1, R11
-	BLT l51
-l52:
+	BLT l59
+l60:
 	FMOVQ 0(R8), F4
 	VLD1R (R9), [V5.D2]
 	VFMLA V4.D2, V5.D2, V0.D2
@@ -2319,8 +2689,8 @@ l52:
 	ADD R3, R10
 	ADD R4, R8
 	SUBS $1, R11
-	BGT l52
-l51:
+	BGT l60
+l59:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2338,13 +2708,13 @@ l51:
 	ADD $2, R7
 	SUB $2, R6
 	CMP $2, R6
-	BGE l48
-l47:
+	BGE l56
+l55:
 	CMP $1, R6
-	BLT l53
+	BLT l61
 	MOVD add+40(FP), R6
 	CMP $1, R6
-	BLT l55
+	BLT l63
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -2359,13 +2729,13 @@ l47:
 	ADD R8<<1, R6, R6
 	FMOVD 0(R6), F2
 	FMOVD 0(R9), F3
-	B l54
-l55:
+	B l62
+l63:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-l54:
+l62:
 	MOVD b+16(FP), R6
 	MOVD 0(R6), R6
 	ADD R7<<3, R6, R6
@@ -2377,8 +2747,8 @@ l54:
 	MOVD b+16(FP), R10
 	MOVD 24(R10), R10
 	CMP $1, R10
-	BLT l56
-l57:
+	BLT l64
+l65:
 	FMOVD 0(R6), F4
 	VLD1R (R8), [V5.D2]
 	VFMLA V4.D2, V5.D2, V0.D2
@@ -2394,8 +2764,8 @@ l57:
 	ADD R3, R9
 	ADD R4, R6
 	SUBS $1, R10
-	BGT l57
-l56:
+	BGT l65
+l64:
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -2411,7 +2781,7 @@ l56:
 	FMOVD F2, 0(R6)
 	FMOVD F3, 0(R9)
 	ADD $2, R7
-l53:
+l61:
 	MOVD $4, R6
 	MUL R6, R2, R6
 	ADD R6, R0
@@ -2423,20 +2793,20 @@ l53:
 	ADD R6, R1
 	SUB $4, R5
 	CMP $4, R5
-	BGE l40
-l39:
+	BGE l48
+l47:
 	CMP $3, R5
-	BLT l58
-l59:
+	BLT l66
+l67:
 	MOVD c+0(FP), R6
 	MOVD 32(R6), R6
 	MOVD $0, R7
 	CMP $16, R6
-	BLT l60
-l61:
+	BLT l68
+l69:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l63
+	BLT l71
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2482,8 +2852,8 @@ l61:
 	FMOVQ 96(R10), F22
 	ADD R9<<1, R8, R8
 	FMOVQ 112(R8), F23
-	B l62
-l63:
+	B l70
+l71:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2508,7 +2878,7 @@ l63:
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-l62:
+l70:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -2517,8 +2887,8 @@ l62:
 	MOVD b+16(FP), R10
 	MOVD 24(R10), R10
 	CMP $1, R10
-	BLT l64
-l65:
+	BLT l72
+l73:
 	VLD1R (R9), [V24.D2]
 	ADD R2<<0, R9, R11
 	VLD1R (R11), [V25.D2]
@@ -2559,8 +2929,8 @@ l65:
 	ADD R3, R9
 	ADD R4, R8
 	SUBS $1, R10
-	BGT l65
-l64:
+	BGT l73
+l72:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2609,14 +2979,14 @@ l64:
 	ADD $16, R7
 	SUB $16, R6
 	CMP $16, R6
-	BGE l61
-l60:
+	BGE l69
+l68:
 	CMP $2, R6
-	BLT l66
-l67:
+	BLT l74
+l75:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l69
+	BLT l77
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2627,12 +2997,12 @@ l67:
 	FMOVQ 0(R10), F1
 	ADD R9<<1, R8, R8
 	FMOVQ 0(R8), F2
-	B l68
-l69:
+	B l76
+l77:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-l68:
+l76:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -2641,8 +3011,8 @@ l68:
 	MOVD b+16(FP), R10
 	MOVD 24(R10), R10
 	CMP $1, R10
-	BLT l70
-l71:
+	BLT l78
+l79:
 	FMOVQ 0(R8), F3
 	VLD1R (R9), [V4.D2]
 	VFMLA V3.D2, V4.D2, V0.D2
@@ -2655,8 +3025,8 @@ l71:
 	ADD R3, R9
 	ADD R4, R8
 	SUBS $1, R10
-	BGT l71
-l70:
+	BGT l79
+l78:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2670,13 +3040,13 @@ l70:
 	ADD $2, R7
 	SUB $2, R6
 	CMP $2, R6
-	BGE l67
-l66:
+	BGE l75
+l74:
 	CMP $1, R6
-	BLT l72
+	BLT l80
 	MOVD add+40(FP), R6
 	CMP $1, R6
-	BLT l74
+	BLT l82
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -2687,12 +3057,12 @@ l66:
 	FMOVD 0(R9), F1
 	ADD R8<<1, R6, R6
 	FMOVD 0(R6), F2
-	B l73
-l74:
+	B l81
+l82:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-l73:
+l81:
 	MOVD b+16(FP), R6
 	MOVD 0(R6), R6
 	ADD R7<<3, R6, R6
@@ -2701,8 +3071,8 @@ l73:
 	MOVD b+16(FP), R9
 	MOVD 24(R9), R9
 	CMP $1, R9
-	BLT l75
-l76:
+	BLT l83
+l84:
 	FMOVD 0(R6), F3
 	VLD1R (R8), [V4.D2]
 	VFMLA V3.D2, V4.D2, V0.D2
@@ -2715,8 +3085,8 @@ l76:
 	ADD R3, R8
 	ADD R4, R6
 	SUBS $1, R9
-	BGT l76
-l75:
+	BGT l84
+l83:
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -2728,7 +3098,7 @@ l75:
 	ADD R8<<1, R6, R6
 	FMOVD F2, 0(R6)
 	ADD $2, R7
-l72:
+l80:
 	MOVD $3, R6
 	MUL R6, R2, R6
 	ADD R6, R0
@@ -2740,20 +3110,20 @@ l72:
 	ADD R6, R1
 	SUB $3, R5
 	CMP $3, R5
-	BGE l59
-l58:
+	BGE l67
+l66:
 	CMP $2, R5
-	BLT l77
-l78:
+	BLT l85
+l86:
 	MOVD c+0(FP), R6
 	MOVD 32(R6), R6
 	MOVD $0, R7
 	CMP $16, R6
-	BLT l79
-l80:
+	BLT l87
+l88:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l82
+	BLT l90
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2783,8 +3153,8 @@ l80:
 	FMOVQ 96(R10), F14
 	ADD R9<<0, R8, R8
 	FMOVQ 112(R8), F15
-	B l81
-l82:
+	B l89
+l90:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2801,7 +3171,7 @@ l82:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-l81:
+l89:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -2810,8 +3180,8 @@ l81:
 	MOVD b+16(FP), R10
 	MOVD 24(R10), R10
 	CMP $1, R10
-	BLT l83
-l84:
+	BLT l91
+l92:
 	VLD1R (R9), [V16.D2]
 	ADD R2<<0, R9, R11
 	VLD1R (R11), [V17.D2]
@@ -2842,8 +3212,8 @@ l84:
 	ADD R3, R9
 	ADD R4, R8
 	SUBS $1, R10
-	BGT l84
-l83:
+	BGT l92
+l91:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2876,14 +3246,14 @@ l83:
 	ADD $16, R7
 	SUB $16, R6
 	CMP $16, R6
-	BGE l80
-l79:
+	BGE l88
+l87:
 	CMP $2, R6
-	BLT l85
-l86:
+	BLT l93
+l94:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l88
+	BLT l96
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2892,11 +3262,11 @@ l86:
 	FMOVQ 0(R8), F0
 	ADD R9<<0, R8, R8
 	FMOVQ 0(R8), F1
-	B l87
-l88:
+	B l95
+l96:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-l87:
+l95:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -2905,8 +3275,8 @@ l87:
 	MOVD b+16(FP), R10
 	MOVD 24(R10), R10
 	CMP $1, R10
-	BLT l89
-l90:
+	BLT l97
+l98:
 	FMOVQ 0(R8), F2
 	VLD1R (R9), [V3.D2]
 	VFMLA V2.D2, V3.D2, V0.D2
@@ -2916,8 +3286,8 @@ l90:
 	ADD R3, R9
 	ADD R4, R8
 	SUBS $1, R10
-	BGT l90
-l89:
+	BGT l98
+l97:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -2929,13 +3299,13 @@ l89:
 	ADD $2, R7
 	SUB $2, R6
 	CMP $2, R6
-	BGE l86
-l85:
+	BGE l94
+l93:
 	CMP $1, R6
-	BLT l91
+	BLT l99
 	MOVD add+40(FP), R6
 	CMP $1, R6
-	BLT l93
+	BLT l101
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -2944,11 +3314,11 @@ l85:
 	FMOVD 0(R6), F0
 	ADD R8<<0, R6, R6
 	FMOVD 0(R6), F1
-	B l92
-l93:
+	B l100
+l101:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-l92:
+l100:
 	MOVD b+16(FP), R6
 	MOVD 0(R6), R6
 	ADD R7<<3, R6, R6
@@ -2957,8 +3327,8 @@ l92:
 	MOVD b+16(FP), R9
 	MOVD 24(R9), R9
 	CMP $1, R9
-	BLT l94
-l95:
+	BLT l102
+l103:
 	FMOVD 0(R6), F2
 	VLD1R (R8), [V3.D2]
 	VFMLA V2.D2, V3.D2, V0.D2
@@ -2968,8 +3338,8 @@ l95:
 	ADD R3, R8
 	ADD R4, R6
 	SUBS $1, R9
-	BGT l95
-l94:
+	BGT l103
+l102:
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -2979,7 +3349,7 @@ l94:
 	ADD R8<<0, R6, R6
 	FMOVD F1, 0(R6)
 	ADD $2, R7
-l91:
+l99:
 	MOVD $2, R6
 	MUL R6, R2, R6
 	ADD R6, R0
@@ -2991,20 +3361,20 @@ l91:
 	ADD R6, R1
 	SUB $2, R5
 	CMP $2, R5
-	BGE l78
-l77:
+	BGE l86
+l85:
 	CMP $1, R5
-	BLT l96
-l97:
+	BLT l104
+l105:
 	MOVD c+0(FP), R6
 	MOVD 32(R6), R6
 	MOVD $0, R7
 	CMP $16, R6
-	BLT l98
-l99:
+	BLT l106
+l107:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l101
+	BLT l109
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -3018,8 +3388,8 @@ l99:
 	FMOVQ 80(R8), F5
 	FMOVQ 96(R8), F6
 	FMOVQ 112(R8), F7
-	B l100
-l101:
+	B l108
+l109:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3028,7 +3398,7 @@ l101:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-l100:
+l108:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -3037,8 +3407,8 @@ l100:
 	MOVD b+16(FP), R10
 	MOVD 24(R10), R10
 	CMP $1, R10
-	BLT l102
-l103:
+	BLT l110
+l111:
 	VLD1R (R9), [V8.D2]
 	FMOVQ 0(R8), F9
 	VFMLA V9.D2, V8.D2, V0.D2
@@ -3059,8 +3429,8 @@ l103:
 	ADD R3, R9
 	ADD R4, R8
 	SUBS $1, R10
-	BGT l103
-l102:
+	BGT l111
+l110:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -3077,24 +3447,24 @@ l102:
 	ADD $16, R7
 	SUB $16, R6
 	CMP $16, R6
-	BGE l99
-l98:
+	BGE l107
+l106:
 	CMP $2, R6
-	BLT l104
-l105:
+	BLT l112
+l113:
 	MOVD add+40(FP), R8
 	CMP $1, R8
-	BLT l107
+	BLT l115
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
 	MOVD 40(R9), R9
 	LSL $3, R9, R9
 	FMOVQ 0(R8), F0
-	B l106
-l107:
+	B l114
+l115:
 	VMOVI $0, V0.B16
-l106:
+l114:
 	MOVD b+16(FP), R8
 	MOVD 0(R8), R8
 	ADD R7<<3, R8, R8
@@ -3103,16 +3473,16 @@ l106:
 	MOVD b+16(FP), R10
 	MOVD 24(R10), R10
 	CMP $1, R10
-	BLT l108
-l109:
+	BLT l116
+l117:
 	VLD1R (R9), [V1.D2]
 	FMOVQ 0(R8), F2
 	VFMLA V2.D2, V1.D2, V0.D2
 	ADD R3, R9
 	ADD R4, R8
 	SUBS $1, R10
-	BGT l109
-l108:
+	BGT l117
+l116:
 	ADD R7<<3, R1, R8
 	ADD $0, R8, R8
 	MOVD c+0(FP), R9
@@ -3122,23 +3492,23 @@ l108:
 	ADD $2, R7
 	SUB $2, R6
 	CMP $2, R6
-	BGE l105
-l104:
+	BGE l113
+l112:
 	CMP $1, R6
-	BLT l110
+	BLT l118
 	MOVD add+40(FP), R6
 	CMP $1, R6
-	BLT l112
+	BLT l120
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
 	MOVD 40(R8), R8
 	LSL $3, R8, R8
 	FMOVD 0(R6), F0
-	B l111
-l112:
+	B l119
+l120:
 	VMOVI $0, V0.B16
-l111:
+l119:
 	MOVD b+16(FP), R6
 	MOVD 0(R6), R6
 	ADD R7<<3, R6, R6
@@ -3147,16 +3517,16 @@ l111:
 	MOVD b+16(FP), R9
 	MOVD 24(R9), R9
 	CMP $1, R9
-	BLT l113
-l114:
+	BLT l121
+l122:
 	VLD1R (R8), [V1.D2]
 	FMOVD 0(R6), F2
 	VFMLA V2.D2, V1.D2, V0.D2
 	ADD R3, R8
 	ADD R4, R6
 	SUBS $1, R9
-	BGT l114
-l113:
+	BGT l122
+l121:
 	ADD R7<<3, R1, R6
 	ADD $0, R6, R6
 	MOVD c+0(FP), R8
@@ -3164,7 +3534,7 @@ l113:
 	LSL $3, R8, R8
 	FMOVD F0, 0(R6)
 	ADD $2, R7
-l110:
+l118:
 	MOVD $1, R6
 	MUL R6, R2, R6
 	ADD R6, R0
@@ -3175,8 +3545,8 @@ l110:
 	MUL R6, R7, R6
 	ADD R6, R1
 	SUBS $1, R5
-	BGT l97
-l96:
+	BGT l105
+l104:
 	RET
 
 TEXT ·addDotsNEON(SB), 0, $0-24

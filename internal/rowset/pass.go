@@ -40,7 +40,8 @@ func (s *Set) blocks(plan schedule, layout forms.Layout, k int, visit func(slab,
 			n := min(plan.width, last-lo)
 			if b.Points.Cols != kernel.Pad(n) {
 				arena.Rewind(block.Mark{})
-				b = layout.Block(k, kernel.Pad(n), arena)
+				b = forms.Block{}
+				b.Init(layout, k, kernel.Pad(n), arena)
 			}
 			mark := arena.Mark()
 			visit(first/plan.slab, lo, n, &b, s.load(b.Points, lo, lo+n, arena), arena)

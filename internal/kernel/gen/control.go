@@ -79,6 +79,21 @@ func (m *machine) across(n *register, widest int, body func(j *register)) {
 	})
 }
 
+// A walk runs body for each bundle of a matrix's columns, as across does.
+type walk func(body func(j *register))
+
+// ifLone runs body if the named matrix is one vector wide, as the block of a lone point is.
+// Such a block would spend its time in the branches of across, so body gets a walk with none.
+func (m *machine) ifLone(name string, body func(columns walk)) {
+	cols := m.cols(name)
+	m.when(cols, less, m.lanes+1, func() {
+		m.when(cols, atLeast, m.lanes, func() {
+			first := m.constantInteger(0)
+			body(func(visit func(*register)) { visit(first) })
+		})
+	})
+}
+
 // A parameter is one word of a function's arguments.
 type parameter struct {
 	name   string

@@ -14,21 +14,30 @@ type formula func(in []bundle) bundle
 
 // mapMatrices fills the matrix dst from the named ones, by the formula that f makes for each row i.
 func (m *machine) mapMatrices(names []string, widest int, f func(i *register) formula) {
-	cursors, i := []cursor{m.cursor("dst")}, m.constantInteger(0)
-	for _, name := range names {
-		cursors = append(cursors, m.cursor(name))
+	rows := func(columns walk) {
+		cursors, i := []cursor{m.cursor("dst")}, m.constantInteger(0)
+		for _, name := range names {
+			cursors = append(cursors, m.cursor(name))
+		}
+		m.down(m.rows("dst"), func() {
+			result := f(i)
+			columns(func(j *register) {
+				var in []bundle
+				for _, c := range cursors[1:] {
+					in = append(in, m.load(entry(c.row, j)))
+				}
+				m.store(entry(cursors[0].row, j), result(in))
+			})
+			m.increase(i, 1)
+		}, cursors...)
 	}
-	m.down(m.rows("dst"), func() {
-		result := f(i)
-		m.across(m.cols("dst"), widest, func(j *register) {
-			var in []bundle
-			for _, c := range cursors[1:] {
-				in = append(in, m.load(entry(c.row, j)))
-			}
-			m.store(entry(cursors[0].row, j), result(in))
-		})
-		m.increase(i, 1)
-	}, cursors...)
+	end := m.label()
+	m.ifLone("dst", func(columns walk) {
+		rows(columns)
+		m.jump(end)
+	})
+	rows(func(body func(*register)) { m.across(m.cols("dst"), widest, body) })
+	m.emit("%s:", end)
 }
 
 // entryOr returns entry i of the named slice in every lane, or missing if the slice is empty.

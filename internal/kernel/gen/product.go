@@ -54,9 +54,8 @@ func (m *machine) clear(tile []bundle) {
 func mul(m *machine) {
 	aRow, cRow := m.data("a"), m.data("c")
 	down, along, bStride := m.bytes(m.word("down")), m.bytes(m.word("along")), m.stride("b")
-	m.chunks(m.rows("c"), bandHeights, func(height int) {
-		widest := min(8, 1<<(bits.Len(uint(m.accumulators()/height))-1))
-		m.across(m.cols("c"), widest, func(j *register) {
+	band := func(height int, columns walk) {
+		columns(func(j *register) {
 			tile := newTile(m, height, m.width)
 			eachRowOfC := func(visit func(row bundle, a address)) {
 				c := m.band(m.locate(entry(cRow, j)), m.stride("c"), height)
@@ -79,6 +78,13 @@ func mul(m *machine) {
 		})
 		m.increaseBy(aRow, m.times(m.constantInteger(height), down))
 		m.increaseBy(cRow, m.times(m.constantInteger(height), m.stride("c")))
+	}
+	// A tile that is one vector wide needs more rows to hide the latency of its sums.
+	rows := m.rows("c")
+	m.ifLone("c", func(columns walk) { m.chunks(rows, []int{8}, func(height int) { band(height, columns) }) })
+	m.chunks(rows, bandHeights, func(height int) {
+		widest := min(8, 1<<(bits.Len(uint(m.accumulators()/height))-1))
+		band(height, func(body func(*register)) { m.across(m.cols("c"), widest, body) })
 	})
 }
 
