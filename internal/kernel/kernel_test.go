@@ -106,7 +106,7 @@ func TestKernelsMatchTheirTwins(t *testing.T) {
 		widths = append(widths, n)
 	}
 	for name, run := range cases {
-		for _, r := range []int{1, 2, 3, 4, 5, 6, 7, 13} {
+		for _, r := range []int{1, 2, 3, 4, 5, 6, 7, 8, 13, 17} {
 			for _, n := range widths {
 				var want []float64
 				Each(func() {
