@@ -80,9 +80,9 @@ func (c *climb) level(last bool) {
 	// too. So on all the rows, growth then goes on regardless, for as long as that helps.
 	mixtures, misses := c.ascend(c.best.mixtures, c.split, patience, 0.5)
 	switch {
-	case !last || misses == patience:
-	case len(c.folds) > 1:
+	case last && len(c.folds) > 1 && (misses < patience || c.From != nil): // a small bridge's misses may be noise
 		c.ascend(mixtures, c.halve, patience+1, 1)
+	case !last || misses == patience:
 	case !c.plain || float64(size(mixtures)*c.layout.Size()) > 0.05*float64(c.rows):
 		c.ascend(mixtures, c.halve, 1, 1)
 	case size(mixtures)*c.layout.Size() < costly/c.rows:
