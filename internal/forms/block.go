@@ -36,6 +36,7 @@ func (l Layout) Width(k int) int {
 }
 
 // Init gives a zero Block the memory for k forms at a number of points that kernel.Pad has rounded.
+// It does not clear b, since doing so again would slow a call for one row by a twentieth.
 func (b *Block) Init(l Layout, k, width int, arena *block.Arena) {
 	room := panelRows
 	if l.Kind == Full {

@@ -82,6 +82,11 @@ func (m *machine) across(n *register, widest int, body func(j *register)) {
 // A walk runs body for each bundle of a matrix's columns, as across does.
 type walk func(body func(j *register))
 
+// columns returns the walk across the named matrix.
+func (m *machine) columns(name string, widest int) walk {
+	return func(body func(*register)) { m.across(m.cols(name), widest, body) }
+}
+
 // ifLone runs body if the named matrix is one vector wide, as the block of a lone point is.
 // Such a block would spend its time in the branches of across, so body gets a walk with none.
 func (m *machine) ifLone(name string, body func(columns walk)) {

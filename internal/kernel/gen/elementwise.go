@@ -36,7 +36,7 @@ func (m *machine) mapMatrices(names []string, widest int, f func(i *register) fo
 		rows(columns)
 		m.jump(end)
 	})
-	rows(func(body func(*register)) { m.across(m.cols("dst"), widest, body) })
+	rows(m.columns("dst", widest))
 	m.emit("%s:", end)
 }
 

@@ -54,7 +54,7 @@ func (m *machine) clear(tile []bundle) {
 func mul(m *machine) {
 	aRow, cRow := m.data("a"), m.data("c")
 	down, along, bStride := m.bytes(m.word("down")), m.bytes(m.word("along")), m.stride("b")
-	band := func(height int, columns walk) {
+	tiles := func(height int, columns walk) {
 		columns(func(j *register) {
 			tile := newTile(m, height, m.width)
 			eachRowOfC := func(visit func(row bundle, a address)) {
@@ -81,10 +81,10 @@ func mul(m *machine) {
 	}
 	// A tile that is one vector wide needs more rows to hide the latency of its sums.
 	rows := m.rows("c")
-	m.ifLone("c", func(columns walk) { m.chunks(rows, []int{8}, func(height int) { band(height, columns) }) })
+	m.ifLone("c", func(columns walk) { m.chunks(rows, []int{8}, func(height int) { tiles(height, columns) }) })
 	m.chunks(rows, bandHeights, func(height int) {
 		widest := min(8, 1<<(bits.Len(uint(m.accumulators()/height))-1))
-		band(height, func(body func(*register)) { m.across(m.cols("c"), widest, body) })
+		tiles(height, m.columns("c", widest))
 	})
 }
 
