@@ -14,17 +14,11 @@
 // from 1 in messages, and rows from 0 in the API.
 package table
 
-import "math/bits"
-
 // Limits on what is read.
 const (
 	MaxColumns   = 500_000
 	MaxLine      = 16 << 20 // bytes in a line of text
 	MaxMagnitude = 1e150    // so that squares and their sums stay finite
-
-	// MaxValues bounds rows × columns in [Reader.ReadAll]: 2³², or 2²⁷ on a 32-bit
-	// target. Streaming has no limit on rows.
-	MaxValues int64 = 1 << (27 + 5*(bits.UintSize/64))
 )
 
 // A Format is a way to store a table.

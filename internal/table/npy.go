@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"math"
 
 	"github.com/sbridge/sbridge/internal/kernel"
 )
@@ -60,7 +59,8 @@ func (n *npySource) findData() error {
 		}
 	}
 	if n.fortran = n.fortran && n.width > 1; n.fortran && n.data == nil {
-		if need > min(8*MaxValues, math.MaxInt/2) {
+		// The stored form is held beside the values that ReadAll makes of it.
+		if need > currentLimit().bytes/2 {
 			return n.errorf("the array is in Fortran order and too large to read from a pipe; give it as a file")
 		}
 		all, ended, err := readMore(nil, n.stream, int(need))

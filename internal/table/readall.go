@@ -49,8 +49,9 @@ func (t *Table) addRow(line int64) {
 // ReadAll reads the whole table in parallel, in little more memory than its values take.
 // It is used instead of Cut and Parse. A table with no complete row is an error.
 func (r *Reader) ReadAll() (*Table, error) {
-	if r.Rows > MaxValues/int64(r.Width) {
-		return nil, r.tooManyValues()
+	limit := currentLimit()
+	if err := limit.check(r.Rows, r.Width); err != nil {
+		return nil, r.errorf("%w", err)
 	}
 	var (
 		t               Table
@@ -67,8 +68,8 @@ func (r *Reader) ReadAll() (*Table, error) {
 		return r.Cut(c, 0)
 	}
 	err := parallel.Pipeline(cut, r.Parse, func(c *Chunk) error {
-		if int64(t.Rows+c.Rows) > MaxValues/int64(r.Width) {
-			return r.tooManyValues()
+		if err := limit.check(int64(t.Rows+c.Rows), r.Width); err != nil {
+			return r.errorf("%w", err)
 		}
 		from := 0
 		for _, to := range append(c.Incomplete, c.Rows) {
@@ -109,10 +110,6 @@ func (r *Reader) ReadAll() (*Table, error) {
 		}
 	}
 	return &t, nil
-}
-
-func (r *Reader) tooManyValues() error {
-	return r.errorf("the table is over the limit of %d values held in memory, or %d rows of %d; use a sample of its rows", MaxValues, MaxValues/int64(r.Width), r.Width)
 }
 
 // A pile collects an unknown number of values without the copies that append leaves behind.
