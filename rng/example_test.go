@@ -13,5 +13,5 @@ func Example() {
 	rng.New(1).Normals(all)
 	rng.New(1).Skip(999).Normals(last)
 	fmt.Printf("%.4f %.4f\n", all.Row(999), last.Row(0))
-	// Output: [-0.1405 -0.0308] [-0.1405 -0.0308]
+	// Output: [0.2523 -1.0498] [0.2523 -1.0498]
 }

@@ -5,7 +5,7 @@
 // the same rows. One seed gives the same uniform numbers on every target, and normal
 // numbers that agree to about 1e-13.
 //
-// The generator is Threefry-2×64 with 13 rounds, keyed by the seed, with the row and
+// The generator is Threefry-2×64 with 14 rounds, keyed by the seed, with the row and
 // the column as its counter. It is not cryptographic.
 package rng
 

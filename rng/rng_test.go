@@ -78,9 +78,9 @@ func TestARowDependsOnItsNumberAlone(t *testing.T) {
 
 func TestSeededOutputIsFrozen(t *testing.T) {
 	s := New(2025).Fork(7).Skip(1 << 40)
-	expect.Near(t, "uniforms", uniforms(s, 2), []float64{0.21443498956375917, 0.039757047223708764}, 0)
-	expect.Near(t, "normals", normals(s, 1, 3), []float64{0.17731316491912827, 1.7548009272047782, -0.12705817682934684}, 1e-13)
-	if got := s.Rand().Uint64(); got != 3094138514767645223 {
+	expect.Near(t, "uniforms", uniforms(s, 2), []float64{0.8970520639815629, 0.7390884289524642}, 0)
+	expect.Near(t, "normals", normals(s, 1, 3), []float64{-0.43849095889375367, 0.9588389968050304, -0.5527060504557044}, 1e-13)
+	if got := s.Rand().Uint64(); got != 10165631780754373382 {
 		t.Errorf("the sequential generator starts with %d", got)
 	}
 }

@@ -191,13 +191,6 @@ func TestExponentiateWithSpecialValues(t *testing.T) {
 	})
 }
 
-// The values are from the known-answer tests of Random123.
-func TestThreefry(t *testing.T) {
-	if x, y := Threefry(Key{}, 0, 0); x != 0xf167b032c3b480bd || y != 0xe91f9fee4b7a6fb5 {
-		t.Errorf("got %#x, %#x", x, y)
-	}
-}
-
 func TestShortOperandsPanic(t *testing.T) {
 	whole, cut := Matrix{make([]float64, 16), 2, 8, 8}, Matrix{make([]float64, 15), 2, 8, 8}
 	for name, call := range map[string]func(){

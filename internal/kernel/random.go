@@ -8,9 +8,10 @@ import (
 // A Key selects one of 2¹²⁸ random functions.
 type Key [2]uint64
 
-// Threefry returns 128 random bits for the counter (x, y). It is Threefry-2×64 with 13
-// rounds (Salmon, Moraes, Dror and Shaw, 2011), which needs only additions, rotations
-// and exclusive ors, and so vectorises on every target.
+// Threefry returns 128 random bits for the counter (x, y). It is Threefry-2×64 (Salmon,
+// Moraes, Dror and Shaw, 2011), which needs only additions, rotations and exclusive ors,
+// and so vectorises on every target. It runs 14 rounds, the fewest at which its authors
+// know of no statistical failure.
 func Threefry(key Key, x, y uint64) (uint64, uint64) {
 	k0, k1 := key[0], key[1]
 	k2 := k0 ^ k1 ^ 0x1BD11BDAA9FC1A22
@@ -20,7 +21,7 @@ func Threefry(key Key, x, y uint64) (uint64, uint64) {
 	x, y = rounds(x, y, 24, 21)
 	x, y = rounds(x+k2, y+k0+2, 16, 42)
 	x, y = rounds(x, y, 12, 31)
-	return round(x+k0, y+k1+3, 16)
+	return rounds(x+k0, y+k1+3, 16, 32)
 }
 
 // rounds does two, which is as many as the compiler will inline.

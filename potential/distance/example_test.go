@@ -21,6 +21,6 @@ func Example() {
 	fmt.Printf("sliced %.2f, floor %.2f\n", r.Sliced.Value, r.Sliced.Floor)
 	fmt.Printf("energy %.3f, floor %.3f\n", r.Energy.Value, r.Energy.Floor)
 	// Output:
-	// sliced 0.44, floor 0.08
-	// energy 0.104, floor 0.003
+	// sliced 0.38, floor 0.08
+	// energy 0.080, floor 0.003
 }

@@ -38,7 +38,7 @@ func (g *generator) next() (x, y bundle) {
 		g.assign(g.x, g.addBits(g.x, step))
 		return mixed[0]
 	})
-	for round, turn := range []int{16, 42, 12, 31, 16, 32, 24, 21, 16, 42, 12, 31, 16} {
+	for round, turn := range []int{16, 42, 12, 31, 16, 32, 24, 21, 16, 42, 12, 31, 16, 32} {
 		if round > 0 {
 			x = g.addBits(x, y)
 		}
