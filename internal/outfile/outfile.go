@@ -28,14 +28,18 @@ type File struct {
 	path   string // as the caller gave it
 	target string // what Commit replaces, or "" if file is the output itself
 
+	old     fs.FileInfo // of the file at target, or nil if there was none
+	inPlace bool        // Commit copies into that file, and does not rename over it
+
 	mutex sync.Mutex
 	done  bool
 }
 
 // Create starts an output. It is written to a temporary file beside its path, or beside
-// the target if path is a symbolic link, and keeps the permissions of a file that it
-// replaces. A device or a named pipe is written directly. A path that cannot be written
-// fails here, so Create is best called before long work.
+// the target if path is a symbolic link. A file that it replaces keeps its owner, group
+// and permissions. A device, a named pipe or a descriptor such as /dev/stderr is written
+// directly. A path that cannot be written fails here, so Create is best called before
+// long work.
 func Create(path string) (*File, error) {
 	f := &File{path: path}
 	if err := f.open(); err != nil {
@@ -45,47 +49,41 @@ func Create(path string) (*File, error) {
 }
 
 func (f *File) open() error {
-	old, err := os.Stat(f.path)
+	target, err := followLinks(f.path)
+	if err != nil {
+		return err
+	}
+	if d := descriptorAt(target); d != nil {
+		f.file, err = d.open(target)
+		return err
+	}
 	permissions := fs.FileMode(0o666)
-	if err == nil {
-		// This also refuses a directory or a read-only file, which a rename might not.
-		if f.file, err = os.OpenFile(f.path, os.O_WRONLY, 0); err != nil || !old.Mode().IsRegular() {
-			return err
+	// This also refuses a directory or a read-only file, which a rename might not.
+	if f.file, err = os.OpenFile(f.path, os.O_WRONLY, 0); err == nil {
+		if f.old, err = f.file.Stat(); err == nil && !f.old.Mode().IsRegular() {
+			return nil
 		}
 		f.file.Close()
-		permissions = old.Mode().Perm()
+		if err != nil {
+			return err
+		}
+		permissions = 0o600 // until it has the old file's group
 	} else if !errors.Is(err, fs.ErrNotExist) || f.path == "" {
 		return err
 	}
-	if f.target, err = followLinks(f.path); err != nil {
-		return err
-	}
-	dir, _ := filepath.Split(f.target)
+	f.target = target
+	dir, _ := filepath.Split(target)
 	name := dir + ".sbridge-" + strconv.FormatUint(rand.Uint64(), 36) + ".tmp"
-	if f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions); err != nil {
+	if f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions); err != nil || f.old == nil {
 		return err
 	}
-	if old != nil {
-		// This restores what the umask took away. Some file systems have no permissions to set.
-		_ = f.file.Chmod(permissions)
+	// Whoever may not give a file this owner would take it over by a rename, and in a
+	// sticky directory may not rename over it at all.
+	f.inPlace = copyOwner(f.file, f.old) != nil
+	if !f.inPlace {
+		_ = f.file.Chmod(f.old.Mode().Perm()) // some file systems have no permissions to set
 	}
 	return nil
-}
-
-// followLinks returns the path that a chain of symbolic links ends at, which need not
-// exist. Paths are not cleaned, since ".." after a linked directory is not lexical.
-func followLinks(path string) (string, error) {
-	for range 255 {
-		target, err := os.Readlink(path)
-		if err != nil {
-			return path, nil
-		}
-		if dir, _ := filepath.Split(path); !filepath.IsAbs(target) {
-			target = dir + target
-		}
-		path = target
-	}
-	return "", errors.New("too many symbolic links")
 }
 
 // Write implements io.Writer. It is not buffered.
@@ -102,6 +100,9 @@ func (f *File) Seek(offset int64, whence int) (int64, error) {
 
 // Commit closes the output and moves it to its path. If it fails, the path is as it was.
 // It does not wait for the disk, so it is no guard against a power cut.
+//
+// Where a rename is refused or would change the owner, the output is copied into the old
+// file. If that fails halfway, the temporary file stays, and the error names it.
 func (f *File) Commit() error { return f.finish(true) }
 
 // Discard closes the output and removes its temporary file. It does nothing after Commit
@@ -116,28 +117,50 @@ func (f *File) finish(keep bool) error {
 	}
 	f.done = true
 	err := f.file.Close()
-	if f.target != "" {
-		if keep && err == nil {
-			err = os.Rename(f.file.Name(), f.target)
-		}
-		if !keep || err != nil {
-			os.Remove(f.file.Name())
+	if f.target == "" {
+		return f.wrap(err)
+	}
+	if keep && err == nil {
+		return f.wrap(f.replace())
+	}
+	os.Remove(f.file.Name())
+	return f.wrap(err)
+}
+
+// replace moves the content of the temporary file to the target.
+func (f *File) replace() (err error) {
+	temporary := f.file.Name()
+	if !f.inPlace {
+		if err = os.Rename(temporary, f.target); err == nil {
+			return nil
 		}
 	}
-	return f.wrap(err)
+	if f.old != nil { // a rename also fails on a file that is a mount point, as in a container
+		err = overwrite(f.target, temporary, f.old)
+	}
+	if !errors.Is(err, errPartlyWritten) {
+		os.Remove(temporary)
+	}
+	return err
 }
 
 // wrap puts the caller's path in place of the temporary one.
 func (f *File) wrap(err error) error {
-	switch e := err.(type) {
-	case nil:
+	if err == nil {
 		return nil
-	case *fs.PathError:
-		err = e.Err
-	case *os.LinkError:
-		err = e.Err
 	}
-	return fmt.Errorf("cannot write %s: %w", f.path, err)
+	return fmt.Errorf("cannot write %s: %w", f.path, cause(err))
+}
+
+// cause returns an error of package os without its paths.
+func cause(err error) error {
+	switch e := err.(type) {
+	case *fs.PathError:
+		return e.Err
+	case *os.LinkError:
+		return e.Err
+	}
+	return err
 }
 
 // CheckDistinct returns an error if output is the same regular file as one of the inputs,
