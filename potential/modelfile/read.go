@@ -22,7 +22,7 @@ var errNotModel = errors.New(`not a model file, which is a JSON object in UTF-8 
 
 // Read reads a model, which must be all that r holds.
 func Read(r io.Reader) (*potential.Model, error) {
-	text, err := readText(r)
+	text, err := readText(r, MaxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -42,27 +42,61 @@ func Read(r io.Reader) (*potential.Model, error) {
 
 // readText returns all of r but a byte-order mark. It gives up early on what is not a
 // JSON object, since that may be a large table that was given by mistake.
-func readText(r io.Reader) ([]byte, error) {
-	const mark = "\uFEFF"
-	var text bytes.Buffer
-	if _, err := text.ReadFrom(io.LimitReader(r, 256)); err != nil {
+//
+// A file over the limit is refused by its size. Anything else is read in blocks, which
+// are joined only at the end, so that a refusal takes no more memory than the limit.
+func readText(r io.Reader, limit int64) ([]byte, error) {
+	const mark, headBytes, largestBlock = "\uFEFF", 256, 1 << 20
+	block, ended, err := readBlock(r, headBytes)
+	if err != nil {
 		return nil, err
 	}
-	if head := bytes.TrimLeft(text.Bytes(), mark+plainjson.Space); text.Len() == 0 || len(head) > 0 && head[0] != '{' {
+	if head := bytes.TrimLeft(block, mark+plainjson.Space); len(block) == 0 || len(head) > 0 && head[0] != '{' {
 		return nil, errNotModel
 	}
+	blocks, length, stated := [][]byte{block}, int64(len(block)), statedSize(r)
+	if !ended && stated > length && stated <= limit {
+		// One block then holds it all, and there is nothing to join.
+		r, blocks, length = io.MultiReader(bytes.NewReader(block), r), nil, 0
+	}
+	for !ended && max(length, stated) <= limit {
+		if block, ended, err = readBlock(r, max(stated+1-length, min(length, largestBlock))); err != nil {
+			return nil, err
+		}
+		blocks, length = append(blocks, block), length+int64(len(block))
+	}
+	if max(length, stated) > limit {
+		return nil, fmt.Errorf("the file is over the limit of %d bytes for a model", limit)
+	}
+	if len(blocks) > 1 {
+		block = bytes.Join(blocks, nil)
+	}
+	return bytes.TrimPrefix(block, []byte(mark)), nil
+}
+
+// readBlock reads n bytes, or fewer if r ends. Unlike io.ReadFull, it keeps the end of r
+// apart from an io.ErrUnexpectedEOF of r's own.
+func readBlock(r io.Reader, n int64) (block []byte, ended bool, err error) {
+	block = make([]byte, 0, n)
+	for len(block) < cap(block) && err == nil {
+		var got int
+		got, err = r.Read(block[len(block):cap(block)])
+		block = block[:len(block)+got]
+	}
+	if err == io.EOF {
+		return block, true, nil
+	}
+	return block, false, err
+}
+
+// statedSize returns the size of a regular file, and 0 for any other reader.
+func statedSize(r io.Reader) int64 {
 	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil && info.Size() > 0 && info.Size() <= MaxBytes {
-			text.Grow(int(info.Size()) + bytes.MinRead)
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
 		}
 	}
-	if _, err := text.ReadFrom(io.LimitReader(r, MaxBytes)); err != nil {
-		return nil, err
-	}
-	if text.Len() > MaxBytes {
-		return nil, fmt.Errorf("the file is over the limit of %d bytes for a model", MaxBytes)
-	}
-	return bytes.TrimPrefix(text.Bytes(), []byte(mark)), nil
+	return 0
 }
 
 func readModel(top *field) (*potential.Model, error) {
