@@ -17,12 +17,33 @@ type element struct {
 	bigEndian bool
 }
 
+// elementNames lists, after the class and size of each type, NumPy's other names for it.
+// Those whose size depends on the system that wrote the file, such as "l" and "int", have
+// their size on 64-bit Linux and macOS.
+var elementNames = []string{
+	"f2 e float16 half",
+	"f4 f float32 single",
+	"f8 d float64 double float float_",
+	"i1 b int8 byte",
+	"i2 h int16 short",
+	"i4 i int32 intc",
+	"i8 q int64 longlong l long p n intp int int_",
+	"u1 B uint8 ubyte",
+	"u2 H uint16 ushort",
+	"u4 I uint32 uintc",
+	"u8 Q uint64 ulonglong L ulong P N uintp uint",
+	"b1 ? bool bool_ bool8",
+}
+
+// parseElement reads the name of a type, which is little-endian unless it says otherwise.
 func parseElement(descr string) (element, error) {
-	code := strings.TrimLeft(descr, "<>|=")
-	switch {
-	case slices.Contains(strings.Fields("f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1"), code):
-		return element{code[0], int(code[1] - '0'), descr[0] == '>'}, nil
-	case strings.HasPrefix(code, "O"):
+	name := strings.TrimLeft(descr, "<>|=")
+	for _, names := range elementNames {
+		if slices.Contains(strings.Fields(names), name) {
+			return element{names[0], int(names[1] - '0'), descr[0] == '>'}, nil
+		}
+	}
+	if strings.HasPrefix(name, "O") || strings.HasPrefix(name, "object") {
 		return element{}, fmt.Errorf("the array holds Python objects; save it with .astype(float)")
 	}
 	return element{}, fmt.Errorf("the type %.20q is not supported, only floats of up to 64 bits, integers and booleans; save it with .astype(float)", descr)

@@ -60,6 +60,26 @@ func TestElementTypes(t *testing.T) {
 	}
 }
 
+func TestOtherNamesOfTypes(t *testing.T) {
+	for name, code := range map[string]string{
+		"<d": "<f8", ">d": ">f8", "float64": "<f8", "double": "<f8", "=f": "<f4", "float32": "<f4", "<e": "<f2",
+		"|?": "|b1", "bool": "|b1", "b": "|i1", "B": "|u1", ">h": ">i2", "<i": "<i4", "<q": "<i8", "<l": "<i8", "uint16": "<u2",
+	} {
+		got, err := parseElement(name)
+		if want, _ := parseElement(code); err != nil || got != want {
+			t.Errorf("%s: got %v, %v, want %v", name, got, err, want)
+		}
+	}
+	for _, name := range []string{"", "<", "g", "<f16", "D", "complex128", "<U3", "<M8[s]"} {
+		if _, err := parseElement(name); err == nil {
+			t.Errorf("%q was accepted", name)
+		}
+	}
+	if _, table := mustLoad(t, npyFile("|?", "False", "2,", []bool{true, false}), Options{}); !slices.Equal(table.Values, []float64{1, 0}) {
+		t.Errorf("got %v", table.Values)
+	}
+}
+
 func TestLaterVersions(t *testing.T) {
 	file := npyFile("<f8", "False", "1L, 2L", []float64{1, 2})
 	for _, version := range []string{"\x02", "\x03"} {
