@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sbridge/sbridge/internal/outfile"
 	"github.com/sbridge/sbridge/internal/table"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential/fit"
@@ -65,7 +66,7 @@ func parseFit(c *call) (*fitRequest, error) {
 	c.rule(func() bool { return *from != "" && (*objective == fit.Likelihood || *objective == fit.Stationary) }, "with -from, the only -objective is coupling")
 	c.rule(func() bool { return *objective == fit.Stationary && c.given["b"] && *b <= 0 }, "-objective stationary needs a positive -b")
 	c.rule(func() bool { return extension(*out) == "csv" || extension(*out) == "npy" }, "-o names the model, which is JSON and not a table")
-	c.rule(func() bool { return *out == "-" && c.given["json"] }, "-json and -o - would both write to standard output")
+	c.rule(func() bool { return outfile.IsStandardOutput(*out) && c.given["json"] }, "-json and this -o would both write to standard output")
 	files, err := c.parse("TARGET")
 	if err != nil {
 		return nil, err
@@ -113,7 +114,7 @@ func runFit(c *call) error {
 	}
 	report := newFitReport(result, target, source, request.via != "")
 	report.warn(c)
-	if request.out == "-" {
+	if outfile.IsStandardOutput(request.out) {
 		return nil
 	}
 	return c.report(report, report.text())

@@ -136,3 +136,12 @@ func TestUnconvergedFitIsFlagged(t *testing.T) {
 	s.contains(messages.String(), "warning: the fit did not converge (the iterations ran out)")
 	s.contains(r.text(), "NOT converged")
 }
+
+func TestWildRowsAreNotedWithoutAReport(t *testing.T) {
+	s := newShell(t)
+	rows := s.out("sample model.json -n 500")
+	s.write("a.csv", rows+"1e9,-2\n")
+	s.write("b.csv", rows+"9,-2\n9,1e9\n")
+	_, notes := s.ok("fit a.csv -from b.csv -k 1 -o -")
+	s.contains(notes, "a.csv: left out 1 wild row, far from all others: line 502", "b.csv: left out 1 wild row, far from all others: line 503")
+}

@@ -94,6 +94,11 @@ func allEqual(x []float64) bool { return slices.Min(x) == slices.Max(x) }
 
 // warn writes to standard error what must be seen even if the report is not.
 func (r *fitReport) warn(c *call) {
+	for _, t := range []*tableReport{&r.Target, r.Source} {
+		if t != nil && len(t.Wild) > 0 {
+			c.note("%s: %s", t.File, t.wildRows())
+		}
+	}
 	for _, note := range r.fitNotes {
 		c.note("%s", note)
 	}
@@ -146,8 +151,12 @@ func (t tableReport) addTo(l *lines, label string) {
 		l.add("", "left out %s", counted(t.Skipped, "incomplete row"))
 	}
 	if len(t.Wild) > 0 {
-		l.add("", "left out %s, far from all others: %s", counted(len(t.Wild), "wild row"), someOf(t.unit+" %d", t.Wild))
+		l.add("", "%s", t.wildRows())
 	}
+}
+
+func (t tableReport) wildRows() string {
+	return fmt.Sprintf("left out %s, far from all others: %s", counted(len(t.Wild), "wild row"), someOf(t.unit+" %d", t.Wild))
 }
 
 func (p processReport) text() string {

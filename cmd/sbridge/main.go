@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/sbridge/sbridge/internal/outfile"
+	"github.com/sbridge/sbridge/internal/table"
 )
 
 // commands are listed in the order of the help.
@@ -78,7 +79,10 @@ func wrongCallf(format string, args ...any) error { return wrongCall(fmt.Sprintf
 
 func main() {
 	debug.SetGCPercent(streamingGCPercent)
-	os.Exit(run(interruptible(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	table.Memory = func() int64 { return memoryLeft(os.DirFS("/")) }
+	os.Exit(interruptible(func(ctx context.Context) int {
+		return run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	}))
 }
 
 // run carries out a command line and returns its exit status.

@@ -21,10 +21,10 @@ type output interface {
 	Commit() error
 }
 
-// create starts an output, which is standard output for the path "" or "-". It refuses
+// create starts an output, which is standard output for "", "-" or /dev/stdout. It refuses
 // one of the call's inputs, and is best called before long work.
 func (c *call) create(path string) (output, error) {
-	standard := path == "" || path == "-"
+	standard := outfile.IsStandardOutput(path)
 	// WASI gives the standard streams no identity, so each would pass for the other.
 	if !standard || runtime.GOOS != "wasip1" {
 		if err := outfile.CheckDistinct(path, c.inputs...); err != nil {
@@ -84,12 +84,20 @@ func (s standardOutput) Write(p []byte) (int, error) {
 	if failure, ok := err.(*fs.PathError); ok {
 		err = failure.Err
 	}
-	if errors.Is(err, syscall.EPIPE) {
+	if isClosedPipe(err, runtime.GOOS) {
 		return n, errReaderGone
 	} else if err != nil {
 		return n, fmt.Errorf("cannot write to standard output: %w", err)
 	}
 	return n, nil
+}
+
+// isClosedPipe reports whether a write failed because its reader has gone.
+func isClosedPipe(err error, system string) bool {
+	// Windows has three errors for it, and none is EPIPE.
+	const brokenPipe, noData, notConnected = 109, 232, 233
+	code, _ := errors.AsType[syscall.Errno](err)
+	return code == syscall.EPIPE || system == "windows" && (code == brokenPipe || code == noData || code == notConnected)
 }
 
 func (s standardOutput) Seek(offset int64, whence int) (int64, error) {

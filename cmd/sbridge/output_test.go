@@ -90,3 +90,11 @@ func TestOutputMayNotBeAnInput(t *testing.T) {
 		t.Error("an input changed")
 	}
 }
+
+func TestClosedPipeOnWindows(t *testing.T) {
+	for code, want := range map[syscall.Errno]bool{109: true, 232: true, 233: true, 112: false} { // 112 is a full disk
+		if isClosedPipe(code, "windows") != want || isClosedPipe(code, "linux") {
+			t.Errorf("error %d is misjudged", code)
+		}
+	}
+}

@@ -2,5 +2,5 @@ package main
 
 import "context"
 
-// interruptible returns a context that never ends: WebAssembly has no signals.
-func interruptible() context.Context { return context.Background() }
+// interruptible calls work with a context that never ends: WebAssembly has no signals.
+func interruptible(work func(context.Context) int) int { return work(context.Background()) }
