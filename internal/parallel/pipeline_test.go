@@ -3,15 +3,18 @@ package parallel
 import (
 	"errors"
 	"runtime"
+	"sync/atomic"
 	"testing"
 )
 
 // A trial is a pipeline that squares the numbers below n. Its counters have no lock, so
-// that the race detector sees any overlap between calls of produce, or of consume.
+// that the race detector sees any overlap between calls of produce, or of consume. The
+// exception is the one that is read after an error, when produce may still be running.
 type trial struct {
-	n                         int
-	produce, work, consume    func(i int) error // optional
-	produced, consumed, fresh int
+	n                      int
+	produce, work, consume func(i int) error // optional
+	consumed, fresh        int
+	produced               atomic.Int64
 }
 
 type square struct {
@@ -34,8 +37,7 @@ func (p *trial) run(t *testing.T) error {
 		if !s.used {
 			p.fresh++
 		}
-		*s = square{of: p.produced, used: true}
-		p.produced++
+		*s = square{of: int(p.produced.Add(1)) - 1, used: true}
 		err := call(p.produce, s.of)
 		ended = s.of == p.n || err != nil
 		return s.of < p.n, err
@@ -79,18 +81,18 @@ func TestPipelineKeepsOrderAndReusesJobs(t *testing.T) {
 func TestPipelineStopsAtAnError(t *testing.T) {
 	eachWorkerCount(t, func(t *testing.T) {
 		for name, c := range map[string]struct {
-			trial
+			*trial
 			want int // jobs consumed
 		}{
-			"produce":            {trial{n: 300, produce: failAt(20, errFirst)}, 20},
-			"produce at once":    {trial{n: 300, produce: failAt(0, errFirst)}, 0},
-			"produce at its end": {trial{n: 20, produce: failAt(20, errFirst)}, 20},
-			"work":               {trial{n: 300, work: failAt(20, errFirst), produce: failAt(21, errLater)}, 20},
-			"consume":            {trial{n: 300, consume: failAt(20, errFirst), work: failAt(21, errLater)}, 21},
+			"produce":            {&trial{n: 300, produce: failAt(20, errFirst)}, 20},
+			"produce at once":    {&trial{n: 300, produce: failAt(0, errFirst)}, 0},
+			"produce at its end": {&trial{n: 20, produce: failAt(20, errFirst)}, 20},
+			"work":               {&trial{n: 300, work: failAt(20, errFirst), produce: failAt(21, errLater)}, 20},
+			"consume":            {&trial{n: 300, consume: failAt(20, errFirst), work: failAt(21, errLater)}, 21},
 		} {
 			err := c.run(t)
-			if err != errFirst || c.consumed != c.want || c.produced > c.want+Workers() {
-				t.Errorf("%s: error %v after producing %d and consuming %d, want %d", name, err, c.produced, c.consumed, c.want)
+			if err != errFirst || c.consumed != c.want || int(c.produced.Load()) > c.want+Workers() {
+				t.Errorf("%s: error %v after producing %d and consuming %d, want %d", name, err, c.produced.Load(), c.consumed, c.want)
 			}
 		}
 	})
@@ -112,5 +114,27 @@ func TestPipelineReturnsTheErrorOfTheEarlierJob(t *testing.T) {
 	}}
 	if err := p.run(t); err != errFirst || p.consumed != 0 {
 		t.Errorf("error %v after consuming %d", err, p.consumed)
+	}
+}
+
+func TestAnErrorDoesNotWaitForInput(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	if Workers() < 2 {
+		t.Skip("this target has one thread")
+	}
+	waiting, input := make(chan struct{}), make(chan struct{})
+	defer close(input)
+	p := trial{n: 10, produce: func(i int) error {
+		if i == 1 {
+			close(waiting)
+			<-input
+		}
+		return nil
+	}, work: func(int) error {
+		<-waiting
+		return errFirst
+	}}
+	if err := p.run(t); err != errFirst {
+		t.Errorf("error %v", err)
 	}
 }
