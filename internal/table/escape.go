@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"strings"
-	"unicode/utf8"
 )
 
 // isFormula reports whether a spreadsheet might act on a cell with this text.
@@ -12,11 +11,11 @@ func isFormula(text []byte) bool {
 	return len(text) > 0 && strings.IndexByte("=+-@\t\r", text[0]) >= 0 || bytes.HasPrefix(text, []byte("sep="))
 }
 
-// appendCell appends a carried cell. An apostrophe keeps it from being a formula,
-// unless it is only a signed number.
+// appendCell appends a carried cell, in whatever encoding it has. An apostrophe keeps it
+// from being a formula, unless it is only a signed number.
 func appendCell(dst, text []byte) []byte {
-	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		text = []byte(validName(string(text)))
+	if bytes.IndexByte(text, 0) >= 0 { // it would make the file look like UTF-16
+		text = bytes.ReplaceAll(text, []byte{0}, []byte("\uFFFD"))
 	}
 	return appendText(dst, text, isFormula(text) && kindOf(text) != number, false)
 }
