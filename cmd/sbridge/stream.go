@@ -17,7 +17,7 @@ import (
 type flow struct {
 	model  *potential.Model
 	rows   *table.Reader // or nil, for layout.Rows draws
-	paired *table.Reader // a second table that is read in step with rows, or nil
+	paired *pairing      // a second table that is read in step with rows, or nil
 	layout table.Layout  // with rows, stream sets Rows and Carried; it always sets Format
 
 	// wide is set if a row costs so much that batches are better wide than in the cache.
@@ -39,8 +39,8 @@ type batch struct {
 	scratch []float64         // for compute
 	scores  []potential.Score // for compute
 
-	pieces []table.Chunk // of the paired table, whose chunks may end elsewhere
-	block  table.Block
+	piece *piece // of the paired table
+	block table.Block
 }
 
 // maxRowValues bounds the results of one row, which are held at once.
@@ -63,6 +63,7 @@ func (f *flow) batchRows() int {
 }
 
 // stream computes a flow and writes it, in memory that does not grow with its length.
+// A batch is the rows that have arrived, and is written as soon as it is computed.
 func (c *call) stream(f flow, to destination) error {
 	if perRow := int64(f.layout.Width) * int64(f.layout.Repeat); perRow > maxRowValues {
 		return fmt.Errorf("each row would give %d values, which is over the limit of %d", perRow, maxRowValues)
@@ -78,7 +79,8 @@ func (c *call) stream(f flow, to destination) error {
 	if err != nil {
 		return err
 	}
-	var next, blank int64
+	notes := f.watchNotes()
+	var next, incomplete int64
 	limit, quiet := f.batchRows(), out == output(c.stdout) && isTerminal(c.stdout.dst)
 	err = parallel.Pipeline(
 		func(b *batch) (bool, error) {
@@ -90,7 +92,11 @@ func (c *call) stream(f flow, to destination) error {
 		},
 		func(b *batch) error { return f.work(b, writer) },
 		func(b *batch) error {
-			if blank += int64(len(b.rows.Incomplete)); !quiet {
+			incomplete += int64(len(b.rows.Incomplete))
+			if f.paired != nil {
+				f.paired.release(b)
+			}
+			if !quiet {
 				c.progress("%d rows", b.first)
 			}
 			return writer.Write(&b.block)
@@ -101,51 +107,52 @@ func (c *call) stream(f flow, to destination) error {
 	if err := writer.Finish(); err != nil {
 		return err
 	}
-	if blank > 0 {
-		c.note("left the results of %s empty", counted(blank, "incomplete row"))
+	for _, note := range notes() {
+		c.note("%s", note)
+	}
+	if incomplete > 0 && f.layout.Keep == nil {
+		c.note("left the results of %s empty", counted(incomplete, "incomplete row"))
+	} else if incomplete > 0 {
+		c.note("left out %s", counted(incomplete, "incomplete row"))
 	}
 	return out.Commit()
 }
 
-// cut takes into b at most limit rows, from the index first on.
-func (f *flow) cut(b *batch, first int64, limit int) error {
-	if b.first = first; f.rows == nil {
-		b.n = int(min(int64(limit), f.layout.Rows-first))
-		return nil
+// watchNotes returns a function that gives the notes which the tables have gained since.
+func (f *flow) watchNotes() func() []string {
+	var readers []*table.Reader
+	if f.rows != nil {
+		readers = append(readers, f.rows)
 	}
-	if _, err := f.rows.Cut(&b.rows, limit); err != nil {
-		return err
+	if f.paired != nil {
+		readers = append(readers, f.paired.Reader)
 	}
-	if b.n = b.rows.Rows; f.paired == nil {
-		return nil
+	said := make([]int, len(readers))
+	for i, r := range readers {
+		said[i] = len(r.Notes)
 	}
-	return f.cutPairs(b)
+	return func() (notes []string) {
+		for i, r := range readers {
+			notes = append(notes, r.Notes[said[i]:]...)
+		}
+		return notes
+	}
 }
 
-// cutPairs takes as many paired rows as b has rows, and at the end checks that none is left.
-func (f *flow) cutPairs(b *batch) error {
-	uneven := func(short, long *table.Reader, rows int64) error {
-		return fmt.Errorf("%s ends after %s, and %s goes on; they must pair row by row", short.Name, counted(rows, "row"), long.Name)
+// cut takes into b at most limit rows, from the index first on.
+func (f *flow) cut(b *batch, first int64, limit int) (err error) {
+	b.first = first
+	switch {
+	case f.rows == nil:
+		b.n = int(min(int64(limit), f.layout.Rows-first))
+		return nil
+	case f.paired == nil:
+		_, err = f.rows.Cut(&b.rows, limit)
+	default:
+		err = f.paired.cut(b, f.rows, limit)
 	}
-	if b.n == 0 {
-		more, err := f.paired.Cut(new(table.Chunk), 1)
-		if more {
-			return uneven(f.rows, f.paired, b.first)
-		}
-		return err
-	}
-	b.pieces = b.pieces[:0]
-	for taken := 0; taken < b.n; {
-		b.pieces = resize(b.pieces, len(b.pieces)+1)
-		piece := &b.pieces[len(b.pieces)-1]
-		if more, err := f.paired.Cut(piece, b.n-taken); err != nil {
-			return err
-		} else if !more {
-			return uneven(f.paired, f.rows, b.first+int64(taken))
-		}
-		taken += piece.Rows
-	}
-	return nil
+	b.n = b.rows.Rows
+	return err
 }
 
 // work takes a batch from stored rows to results that are ready to write.
@@ -165,25 +172,17 @@ func (f *flow) work(b *batch, writer *table.Writer) error {
 	return nil
 }
 
-// parse fills in the values of a batch. A row counts as incomplete if its pair is. The
-// model's centre stands in for such rows, since zeros may be far out.
+// parse fills in the values of a batch. The model's centre stands in for incomplete rows,
+// since zeros may be far out.
 func (f *flow) parse(b *batch) error {
 	if err := f.rows.Parse(&b.rows); err != nil {
 		return err
 	}
-	b.pairs = b.pairs[:0]
-	for k := range b.pieces {
-		piece := &b.pieces[k]
-		if err := f.paired.Parse(piece); err != nil {
+	if f.paired != nil {
+		if err := f.paired.parse(b); err != nil {
 			return err
 		}
-		b.pairs = append(b.pairs, piece.Values...)
-		for _, i := range piece.Incomplete {
-			b.rows.Incomplete = append(b.rows.Incomplete, int(piece.First-b.first)+i)
-		}
 	}
-	slices.Sort(b.rows.Incomplete)
-	b.rows.Incomplete = slices.Compact(b.rows.Incomplete)
 	center := f.model.Frame().Center
 	for _, i := range b.rows.Incomplete {
 		if copy(b.rows.Values[i*len(center):], center); f.paired != nil {
@@ -204,8 +203,7 @@ func (f *flow) locate(b *batch, err error) error {
 		return fmt.Errorf("draw %d: %s", row+1, fault.Problem)
 	}
 	if at := fault.Row*f.rows.Width + fault.Column; f.paired != nil && fault.Column >= 0 && math.Abs(b.pairs[at]) > math.Abs(b.rows.Values[at]) {
-		piece := &b.pieces[slices.IndexFunc(b.pieces, func(p table.Chunk) bool { return row < p.First+int64(p.Rows) })]
-		return rowError(f.paired, piece.Line(int(row-piece.First)), fault)
+		return rowError(f.paired.Reader, b.piece.Line(int(row-b.piece.First)), fault)
 	}
 	return rowError(f.rows, b.rows.Line(fault.Row), fault)
 }

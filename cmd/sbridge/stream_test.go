@@ -168,3 +168,44 @@ func TestTransportNotesAForgottenStart(t *testing.T) {
 		t.Errorf("a model that remembers its start gives %q", notes)
 	}
 }
+
+func TestLabelsKeepTheirBytes(t *testing.T) {
+	s := newShell(t)
+	s.stdin = "name,x,y\nM\xfcller,9,-2\nM\xf6ller,8,-1\n"
+	if got := s.out("transport model.json - -at 0"); got != s.stdin {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestBelow(t *testing.T) {
+	s := newShell(t)
+	s.ok("sample images.json -n 9000 -o rows.npy")
+	var want []float64
+	all := s.values(s.out("score images.json rows.npy"))
+	for i := range len(all) / 3 {
+		if score := all[3*i:][:3]; score[2] < 0.3 {
+			want = append(append(want, float64(i)), score...)
+		}
+	}
+	if len(want) == 0 || len(want)/4 == len(all)/3 {
+		t.Fatalf("the threshold picks %d rows", len(want)/4)
+	}
+	const line = "score images.json rows.npy -below 0.3"
+	expect.Near(t, "CSV", s.values(s.out(line), "row", "log_density", "error", "tail"), want, 0)
+	s.ok(line + " -o out.npy")
+	s.contains(s.read("out.npy"), fmt.Sprintf("(%d, 4)", len(want)/4))
+	expect.Near(t, ".npy", s.values(s.read("out.npy")), want, 0)
+	if got := s.out("score images.json rows.npy -below 1e-300"); got != "row,log_density,error,tail\n" {
+		t.Errorf("with no row below, got %.200q", got)
+	}
+
+	s.stdin = "site,a,b,c,d\nnorth,1,NA,3,4\nsouth,900,2,3,4\n"
+	got, notes := s.ok("score images.json - -below 0.01 -skip-incomplete")
+	s.contains(got, "row,site,log_density,error,tail\n1,south,-")
+	s.contains(notes, "left out 1 incomplete row")
+
+	s.fails(line+" -format npy", exitFailure, "row count")
+	s.fails(line+" -given rows.npy", exitWrongCall, "no tail")
+	s.fails("score images.json rows.npy -below 5", exitWrongCall, "between 0 and 1")
+	s.fails("score model.json rows.npy -below 0.01", exitFailure, "no tail probabilities")
+}

@@ -12,9 +12,10 @@ import (
 type npySource struct {
 	*Reader
 	npyHeader
-	stream io.Reader   // read in cut, unless data is set
-	data   io.ReaderAt // the elements, read in parse
-	asIs   bool        // every column is used, in order
+	stream  io.Reader   // read in cut, unless data is set
+	data    io.ReaderAt // the elements, read in parse
+	partial []byte      // the start of a row from stream whose end is yet to come
+	asIs    bool        // every column is used, in order
 }
 
 func openNPY(r *Reader, src io.Reader) (source, error) {
@@ -84,10 +85,15 @@ func (n *npySource) cut(c *Chunk, maxRows int) error {
 	if n.data != nil || c.Rows == 0 {
 		return nil
 	}
+	// A pipe gives the rows that have arrived, and is waited on only for the first.
 	_, stored, _ := n.buffers(c)
-	if _, err := io.ReadFull(n.stream, stored); err != nil {
+	rowBytes, have := n.width*n.element.size, copy(stored, n.partial)
+	got, err := io.ReadAtLeast(n.stream, stored[have:], rowBytes-have)
+	if err != nil {
 		return n.errorf("%w", truncated(err))
 	}
+	c.Rows = (have + got) / rowBytes
+	n.partial = append(n.partial[:0], stored[c.Rows*rowBytes:have+got]...)
 	return nil
 }
 

@@ -15,6 +15,11 @@ type Layout struct {
 	Width  int
 	Repeat int // 0 means 1
 
+	// Keep, if set, picks the input rows to write by their values, which are NaN for an
+	// incomplete row. Calls may overlap. A row's place then no longer says which it is, so
+	// a .npy has the Leading columns too. Its Shape must be nil, and Rows is not used.
+	Keep func(values []float64) bool
+
 	// For CSV, whose columns are Leading, then Carried, then the values.
 	Leading []Leading
 	Carried []string // Reader.Carried, or nil to drop those cells
@@ -36,11 +41,13 @@ type Leading struct {
 	Value func(row int64, k int) float64
 }
 
-// A Writer writes a table. It has no buffer of its own, and never closes its destination.
-// The errors of the destination are returned as they are.
+// A Writer writes a table. It has no buffer of its own, so each block reaches the
+// destination at once, and it never closes the destination. The errors of the
+// destination are returned as they are.
 type Writer struct {
 	dst      io.Writer
 	layout   Layout
+	perRow   int   // values in a .npy for each input row
 	perEntry int   // values for each index of a .npy's first dimension
 	start    int64 // where a header that has to be replaced is
 	rows     int64 // input rows written
@@ -53,14 +60,18 @@ var ErrRowCount = errors.New("a .npy starts with its row count, which is not kno
 // must be an io.Seeker that works. It panics if the sizes in the layout disagree.
 func NewWriter(dst io.Writer, layout Layout) (*Writer, error) {
 	layout.Repeat = max(1, layout.Repeat)
-	if layout.Shape == nil {
-		layout.Shape = []int{layout.Width}
+	stored := layout.Width
+	if layout.Keep != nil {
+		stored, layout.Rows = stored+len(layout.Leading), -1
 	}
-	w := &Writer{dst: dst, layout: layout, perEntry: 1}
+	if layout.Shape == nil {
+		layout.Shape = []int{stored}
+	}
+	w := &Writer{dst: dst, layout: layout, perRow: stored * layout.Repeat, perEntry: 1}
 	for _, n := range layout.Shape {
 		w.perEntry *= n
 	}
-	if layout.Width < 1 || w.perEntry < 1 || layout.Width*layout.Repeat%w.perEntry != 0 || layout.Names != nil && len(layout.Names) != layout.Width {
+	if layout.Width < 1 || w.perEntry < 1 || w.perRow%w.perEntry != 0 || layout.Names != nil && len(layout.Names) != layout.Width {
 		panic("table: the sizes in a Layout disagree")
 	}
 	var header []byte
@@ -87,7 +98,7 @@ func NewWriter(dst io.Writer, layout Layout) (*Writer, error) {
 }
 
 func (w *Writer) npyHeader(rows int64) []byte {
-	return appendNPYHeader(nil, rows*int64(w.layout.Width*w.layout.Repeat/w.perEntry), w.layout.Shape)
+	return appendNPYHeader(nil, rows*int64(w.perRow/w.perEntry), w.layout.Shape)
 }
 
 func (w *Writer) csvHeader() (header []byte) {
@@ -133,27 +144,43 @@ func (w *Writer) Encode(b *Block, first int64, values []float64, from *Chunk) {
 			}
 		}
 	}
-	if w.layout.Format == NPY {
+	if w.layout.Format == NPY && w.layout.Keep == nil {
 		if b.bytes = byteView(values); b.bytes == nil {
 			b.buffer = appendFloats(b.buffer[:0], values)
 			b.bytes = b.buffer
 		}
 		return
 	}
-	text, start := b.buffer[:0], 0
+	out, start := b.buffer[:0], 0
 	for i := range b.rows {
 		var carried []byte
 		if len(w.layout.Carried) > 0 {
 			carried, start = from.carried[start:from.carriedEnd[i]], from.carriedEnd[i]
 		}
+		results := values[i*perRow:][:perRow]
+		if w.layout.Keep != nil && !w.layout.Keep(results) {
+			b.rows--
+			continue
+		}
 		for k := range w.layout.Repeat {
-			for _, column := range w.layout.Leading {
-				text = append(appendNumber(text, column.Value(first+int64(i), k)), ',')
-			}
-			text, values = appendRow(append(text, carried...), values[:w.layout.Width]), values[w.layout.Width:]
+			out = w.appendOutputRow(out, first+int64(i), k, carried, results[k*w.layout.Width:][:w.layout.Width])
 		}
 	}
-	b.buffer, b.bytes = text, text
+	b.buffer, b.bytes = out, out
+}
+
+// appendOutputRow appends output row k of an input row.
+func (w *Writer) appendOutputRow(dst []byte, row int64, k int, carried []byte, values []float64) []byte {
+	if w.layout.Format == NPY {
+		for _, column := range w.layout.Leading {
+			dst = appendFloats(dst, []float64{column.Value(row, k)})
+		}
+		return appendFloats(dst, values)
+	}
+	for _, column := range w.layout.Leading {
+		dst = append(appendNumber(dst, column.Value(row, k)), ',')
+	}
+	return appendRow(append(dst, carried...), values)
 }
 
 // appendRow appends values and a line end.
@@ -182,6 +209,9 @@ func isSeparatorsOnly(text []byte) bool {
 // Write writes a block. Calls come one at a time, in the order of the rows.
 func (w *Writer) Write(b *Block) error {
 	w.rows += int64(b.rows)
+	if len(b.bytes) == 0 {
+		return nil
+	}
 	_, err := w.dst.Write(b.bytes)
 	return err
 }
