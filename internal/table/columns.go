@@ -12,6 +12,7 @@ type column struct {
 	name    string
 	content content
 	doubt   string // why it may not be meant as data
+	counts  bool   // its first rows are row numbers or a clock
 	use     int    // its place in a row of values, or one of the uses below
 }
 
@@ -29,6 +30,7 @@ const (
 	numbers content = iota
 	labels
 	rowIndex
+	counter
 	nothing
 )
 
@@ -86,6 +88,11 @@ func (r *Reader) choose(named bool) error {
 	default:
 		picked = r.pickNumbers(barred)
 		if named && o.Names != nil && (len(matched) > 0 || !placeholders(o.Names) && !placeholders(r.namesOf(picked))) {
+			for _, name := range absent {
+				if j, ok := byName.find(name); ok && barred[j] {
+					return r.errorf("%s is needed, since the model or the other table has it; take it out of -ignore and -weights", r.describe(j))
+				}
+			}
 			return r.errorf("no column is named %s: wanted %d (%s) and found %d (%s); rename them, or list them in order with -columns",
 				list(absent), o.Width, list(o.Names), len(picked), list(r.namesOf(picked)))
 		}
@@ -96,14 +103,27 @@ func (r *Reader) choose(named bool) error {
 	if o.Width > 0 && len(picked) != o.Width {
 		return r.errorf("the width is %d where %d is wanted; choose columns with -columns or -ignore", len(picked), o.Width)
 	}
-	r.Width = len(picked)
+	r.use(picked, named)
+	return nil
+}
+
+// use makes the picked columns the values, and fills in the fields that follow from them.
+func (r *Reader) use(picked []int, named bool) {
+	r.Width, r.Carried = len(picked), nil
 	for place, j := range picked {
 		r.columns[j].use = place
 	}
 	if named {
 		r.Names = r.namesOf(picked)
 	}
-	return nil
+	for j, c := range r.columns {
+		if c.use < 0 && r.Format == CSV {
+			if !named {
+				c.name = fmt.Sprint("column", j+1)
+			}
+			r.Carried = append(r.Carried, c.name)
+		}
+	}
 }
 
 // resolve finds the columns that the options list, and those that they bar from the values.
@@ -179,30 +199,36 @@ func (r *Reader) checkOrder(byName nameIndex, picked []int) error {
 	return nil
 }
 
-// pickNumbers returns the columns of numbers, and notes what it leaves out or doubts.
-func (r *Reader) pickNumbers(barred map[int]bool) (picked []int) {
-	var left [nothing + 1][]string
+// pickNumbers returns the columns of numbers, and notes what it leaves out. Row numbers
+// and clocks are left out here only if that gives the wanted width.
+func (r *Reader) pickNumbers(barred map[int]bool) []int {
+	var holding [nothing + 1][]int
 	for j, c := range r.columns {
-		switch {
-		case barred[j]:
-		case c.content == numbers:
-			picked = append(picked, j)
-			if c.doubt != "" && len(r.Notes) < mostNotes {
-				r.notef("%s %s; -ignore %d leaves it out", r.describe(j), c.doubt, j+1)
-			}
-		default:
-			left[c.content] = append(left[c.content], r.describe(j))
-			if c.content == nothing {
-				r.columns[j].use = asVacant
-			}
+		if !barred[j] {
+			holding[c.content] = append(holding[c.content], j)
 		}
 	}
-	for content, why := range [...]string{labels: "text", rowIndex: "an unnamed index", nothing: "empty"} {
-		if left[content] != nil {
-			r.notef("left out as %s: %s", why, abridge(left[content]))
+	for _, j := range holding[nothing] {
+		r.columns[j].use = asVacant
+	}
+	var counters, others []int
+	for _, j := range holding[numbers] {
+		if r.columns[j].counts {
+			counters = append(counters, j)
+		} else {
+			others = append(others, j)
 		}
 	}
-	return picked
+	if len(others) == r.options.Width {
+		holding[numbers], holding[counter] = others, counters
+	}
+	for content, why := range [...]string{labels: "text", rowIndex: "an unnamed index", counter: "row numbers or a clock", nothing: "empty"} {
+		if why != "" && holding[content] != nil {
+			r.notef("left out as %s: %s", why, r.describeAll(holding[content]))
+		}
+	}
+	r.textColumns = len(holding[labels])
+	return holding[numbers]
 }
 
 // placeholder returns the name that column j gets if it has none.
@@ -253,6 +279,14 @@ func (r *Reader) describe(j int) string {
 		return fmt.Sprintf("column %d (%.40q)", j+1, r.columns[j].name)
 	}
 	return fmt.Sprintf("column %d", j+1)
+}
+
+func (r *Reader) describeAll(columns []int) string {
+	described := make([]string, len(columns))
+	for k, j := range columns {
+		described[k] = r.describe(j)
+	}
+	return abridge(described)
 }
 
 // list quotes names for a message.

@@ -3,16 +3,19 @@ package table
 import (
 	"bytes"
 	"errors"
+	"slices"
 )
 
 // A dialect says how text divides into records and cells. A record is a line, or several
 // if a quoted cell holds line breaks.
 type dialect struct {
-	newline    byte
-	separator  byte // a space stands for any run of spaces and tabs
-	marks      marks
-	quoteless  bool // the text at hand is known to have no quote
-	hashLabels bool // the first column holds labels, which may start with #
+	newline   byte
+	separator byte // a space stands for any run of spaces and tabs
+	quoteless bool // the text at hand is known to have no quote
+
+	// The shape of the rows, which tells one that starts with # from a comment.
+	cells    int
+	labelled bool // the first column holds labels
 }
 
 // record returns the first record of text, without its line end, with its length in
@@ -20,7 +23,7 @@ type dialect struct {
 func (d *dialect) record(text []byte, atEnd bool) (record []byte, size, lines int) {
 	end := bytes.IndexByte(text, d.newline)
 	lines = 1
-	if end > 0 && !d.quoteless && bytes.IndexByte(text[:end], '"') >= 0 && bytes.Count(text[:end], []byte{'"'})%2 == 1 && !d.isComment(text[:end]) {
+	if end > 0 && !d.quoteless && bytes.IndexByte(text[:end], '"') >= 0 && bytes.Count(text[:end], []byte{'"'})%2 == 1 && !bytes.HasPrefix(text, []byte("# ")) {
 		end = d.endOfQuoted(text)
 		lines += bytes.Count(text[:max(end, 0)], []byte{d.newline})
 	}
@@ -112,18 +115,19 @@ func (d *dialect) isBlank(record []byte) bool {
 	return true
 }
 
-// isComment reports whether a record starts with a # that is not part of a cell.
-func (d *dialect) isComment(record []byte) bool {
-	return len(record) > 0 && record[0] <= '#' && d.startsComment(d.skipPadding(record))
+// startsWithHash reports whether a record is a comment unless it has the shape of a row.
+func (d *dialect) startsWithHash(record []byte) bool {
+	record = d.skipPadding(record)
+	return len(record) > 0 && record[0] == '#'
 }
 
-func (d *dialect) startsComment(record []byte) bool {
-	if len(record) == 0 || record[0] != '#' {
-		return false
-	}
-	first, _, more, _ := d.cut(record)
-	isLabel := d.hashLabels && more && len(record) > 1 && record[1] != ' '
-	return !isLabel && !isMissing(first.text)
+// hasRowShape reports whether cells that start with # are a row: there are as many as in
+// other rows, and they hold a value. Only a label can start with a # and a space.
+func (d *dialect) hasRowShape(cells []sampleCell) bool {
+	first := cells[0]
+	spaced := bytes.HasPrefix(first.text, []byte("# ")) || len(first.text) == 1 && d.separator == ' '
+	hasValue := slices.ContainsFunc(cells, func(c sampleCell) bool { return c.kind >= dressed || c.kind == missing })
+	return first.kind == missing || len(cells) == d.cells && hasValue && (!spaced || d.labelled && d.separator != ' ')
 }
 
 // A cell is the text between two separators, less its padding and outer quotes.

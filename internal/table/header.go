@@ -13,8 +13,7 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 	if width == 0 {
 		return t.headerOfMissing(s)
 	}
-	body := slices.DeleteFunc(slices.Clone(s), func(r *sampleRow) bool { return len(r.cells) != width || !r.hasNumber() })
-	profiles := body.profiles(width)
+	profiles := s.body(width).profiles(width)
 
 	// Find the first sound row, then look upwards: faulty rows may lie between it and the names.
 	sound := slices.IndexFunc(s, func(r *sampleRow) bool {
@@ -32,36 +31,53 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 		at-- // a row with nothing but a label, under the names
 	}
 	wanted := t.options.Names
-	units := func() bool { return at > 0 && s[at].isUnitsOf(s[at-1], wanted) }
-	top := s[0].places(wanted)
-	if top != nil && len(s) > 1 && len(s[0].cells) == width && (at <= 0 || !slices.Equal(top, s[at].places(wanted)) && !units()) {
+	switch first, places := s[at+1], s[0].places(wanted); {
+	case len(s) > 1 && len(s[0].cells) == width && places != nil && (at <= 0 || !s[at].hasWordAt(places)):
 		at = 0 // the wanted names settle it
-		t.noteNumbered(s[0])
-	} else if at < 0 || !t.fitsAsNames(s[at], width) {
-		first := s[at+1]
-		if len(first.cells) == width && first.isNumberedHeader(s[at+2:]) {
-			at++
-			t.noteNumbered(first)
-		} else if at < 0 || !s[at].namesAllButIndex(profiles) {
-			if at >= 0 && t.separator == ',' && width == 2 && first.line == s[at].line+1 && !bytes.ContainsRune(s[at].cells[0].text, ' ') &&
-				len(s[at].cells) == 1 && profiles[0].whole() && profiles[1].whole() {
-				return nil, nil, t.errorf(`line %d has one name, but the rows have two numbers or a decimal comma; name both columns, or add the first line "sep=;"`, s[at].line)
-			}
-			t.noteTitle(s[:at+1])
-			return t.namesInComment(first, width), s[at+1:], nil
+	case at >= 0 && t.fitsAsNames(s[at], width):
+	case len(first.cells) == width && first.isNumberedHeader(s[at+2:]):
+		at++
+	case at < 0 || !s[at].namesAllButIndex(profiles):
+		t.noteSkipped(s[:at+1], "a title")
+		if names = t.namesInComment(first, width); names == nil {
+			err = t.doubtUnnamed(s[:at+1], s[at+1:], profiles)
 		}
+		return names, s[at+1:], err
 	}
-	rows = s[at+1:]
-	if units() {
-		t.notef("line %d is skipped as units", s[at].line)
-		at--
+	top := s[:at+1].namesLine(wanted)
+	header, rows := s[top], s[at+1:]
+	t.noteSkipped(s[:top], "a title")
+	t.noteSkipped(s[top+1:at+1], "units")
+	if header.hasNumber() {
+		t.notef("line %d is read as column names, though it has numbers; if it is data, put a line of names above it", header.line)
 	}
-	t.noteTitle(s[:at])
-	names = s[at].cells[:s[at].width()]
-	if s[at].namesAllButIndex(profiles) && len(rows) > 0 {
+	names = header.cells[:header.width()]
+	if header.namesAllButIndex(profiles) && len(rows) > 0 {
 		names = append([]sampleCell{{}}, names...)
 	}
 	return names, rows, nil
+}
+
+// doubtUnnamed reports the other ways to read whole numbers that have no names.
+func (t *textSource) doubtUnnamed(title, rows sample, profiles []profile) error {
+	first := rows[0]
+	if first.countsFromZero() && len(first.cells) > 1 {
+		t.notef("line %d is read as data, though it may be the names that pandas gives to columns; if so, delete it", first.line)
+		return nil
+	}
+	if t.separator != ',' || len(profiles) != 2 || !profiles[0].whole() || !profiles[1].whole() {
+		return nil
+	}
+	oneName := len(title) > 0 && first.line == title[len(title)-1].line+1 && !bytes.ContainsAny(title[len(title)-1].record, ", ")
+	if !oneName && (t.options.Width == 2 || t.options.Columns != nil || slices.ContainsFunc(rows, func(r *sampleRow) bool { return kindOf(r.record) != number })) {
+		return nil
+	}
+	const advice = `name both columns, or for a decimal comma add the first line "sep=;"`
+	if oneName || slices.ContainsFunc(rows, func(r *sampleRow) bool { return bytes.Contains(r.record[:len(r.record)-1], []byte(",0")) }) {
+		return t.errorf("%.40q on line %d may be two numbers or one; %s", first.record, first.line, advice)
+	}
+	t.notef("%.40q on line %d is read as two numbers, though it may be one; %s", first.record, first.line, advice)
+	return nil
 }
 
 // headerOfMissing handles a sample with no number: rows can follow names only if they
@@ -73,17 +89,11 @@ func (t *textSource) headerOfMissing(s sample) ([]sampleCell, sample, error) {
 	return nil, nil, t.errorf("found no rows of numbers; cells are separated by commas, semicolons, tabs or spaces, and a line that starts with # is a comment")
 }
 
-func (t *textSource) noteNumbered(names *sampleRow) {
-	if names.hasNumber() {
-		t.notef("line %d is read as column names, though it has numbers; if it is data, put a line of names above it", names.line)
-	}
-}
-
-func (t *textSource) noteTitle(title sample) {
-	if n := len(title); n == 1 {
-		t.notef("line %d is skipped as a title", title[0].line)
+func (t *textSource) noteSkipped(lines sample, as string) {
+	if n := len(lines); n == 1 {
+		t.notef("line %d is skipped as %s", lines[0].line, as)
 	} else if n > 1 {
-		t.notef("lines %d to %d are skipped as a title", title[0].line, title[n-1].line)
+		t.notef("lines %d to %d are skipped as %s", lines[0].line, lines[n-1].line, as)
 	}
 }
 
@@ -138,10 +148,8 @@ func (r *sampleRow) isNumberedHeader(below sample) bool {
 		return false
 	}
 	profiles := below.profiles(len(r.cells))
-	if p := profiles[0]; r.cells[0].kind == empty && (p.whole() || p.content() == labels && p.kinds[empty] == 0 || p.ascends()) {
-		if p.ascends() || p.content() == labels && r.allIntegers() {
-			return true // it is above an unnamed index
-		}
+	if p := profiles[0]; r.cells[0].kind == empty && (p.ascends() || p.content() == labels && p.kinds[empty] == 0 && r.profile().whole()) {
+		return true // it is above an unnamed index
 	}
 	quoted := true
 	for j, c := range r.cells {
@@ -149,11 +157,7 @@ func (r *sampleRow) isNumberedHeader(below sample) bool {
 		unlikeBelow := p.quoted < max(1, p.numbers()) && (!bytes.ContainsRune(c.text, ',') || p.quoted == 0 && !p.whole())
 		quoted = quoted && (c.kind < dressed || c.quoted && (unlikeBelow || p.content() == labels))
 	}
-	return quoted && r.hasNumber() || r.countsUp(profiles)
-}
-
-func (r *sampleRow) allIntegers() bool {
-	return r.profile().whole()
+	return quoted && r.hasNumber() || r.countsUp() && r.standsOut(below, profiles)
 }
 
 // profile sums up a row as if it were a column.
@@ -164,36 +168,82 @@ func (r *sampleRow) profile() (p profile) {
 	return p
 }
 
-// countsUp reports whether a row is pandas' default names 0, 1, 2, or a run of years
-// beside a name, and unlike the rows below it.
-func (r *sampleRow) countsUp(below []profile) bool {
+// countsFromZero reports whether the numbers of a row are pandas' default names 0, 1, 2.
+func (r *sampleRow) countsFromZero() bool {
 	p := r.profile()
-	fromZero := p.last == int64(p.integers-1)
-	if !p.whole() || p.steps != p.integers-1 || !fromZero && (p.integers < 2 || p.last < 1000 || p.kinds[word]+p.kinds[empty] == 0) {
-		return false
-	}
-	for j, c := range r.cells {
-		if c.kind == number && below[j].integers == 0 && below[j].numbers() > 0 {
-			return p.integers > 1 || p.kinds[word] == 0
-		}
-	}
-	return p.integers >= 5 || r.cells[0].kind == empty
+	return p.whole() && p.steps == p.integers-1 && p.last == int64(p.steps)
 }
 
-// commonUnits are those that no sign gives away, folded.
-const commonUnits = " - m cm mm km g kg mg t s ms sec min h d yr k c degc deg rad pa hpa kpa bar v mv a ma w kw kwh n j hz l ml ppm usd eur " +
-	"unit units metres meters grams kilograms seconds minutes hours days years degrees kelvin celsius volts percent "
+// countsUp reports whether a row counts from zero, or is a run of years beside a name.
+func (r *sampleRow) countsUp() bool {
+	p := r.profile()
+	return r.countsFromZero() || p.whole() && p.steps == p.integers-1 && p.steps > 0 && p.last >= 1000 && p.kinds[word]+p.kinds[empty] > 0
+}
+
+// standsOut reports whether a row that counts up is unlike the rows below it: it counts
+// too far for chance, or it has a number above fractions or outside their range.
+func (r *sampleRow) standsOut(below sample, profiles []profile) bool {
+	const longRun = 5
+	p := r.profile()
+	for j, c := range r.cells {
+		if values := below.column(j); c.kind == number && len(values) > 0 {
+			x, _ := point.parse(c.text)
+			outside := len(values) >= fewestRows && p.integers > 1 && !profiles[j].ascends() && (x < slices.Min(values) || x > slices.Max(values))
+			if outside || profiles[j].integers == 0 {
+				return p.integers > 1 || p.kinds[word] == 0
+			}
+		}
+	}
+	return p.integers >= longRun || r.cells[0].kind == empty
+}
+
+// Words that stand under names, folded: the units that no sign gives away, and the
+// statistics that data loggers put under the units.
+const (
+	commonUnits = " - m cm mm km g kg mg t s ms sec min h d yr k c degc deg rad pa hpa kpa bar v mv a ma w kw kwh n j hz l ml ppm usd eur " +
+		"unit units metres meters grams kilograms seconds minutes hours days years degrees kelvin celsius volts percent "
+	statistics = " smp avg min max tot std wvc sample average mean total sum "
+)
+
+// among counts the cells of a row that are empty or in a list of words.
+func (r *sampleRow) among(words string) (n int) {
+	for _, c := range r.cells {
+		if c.kind == empty || strings.Contains(words, " "+fold(string(c.text))+" ") {
+			n++
+		}
+	}
+	return n
+}
+
+// namesLine returns which of the lines above the rows has the names. Among the last lines
+// that have one shape, it is the one with the wanted names, or else the one above the
+// units, or else the last.
+func (s sample) namesLine(wanted []string) int {
+	last := len(s) - 1
+	top := last
+	for top > 0 && s[top-1].line+1 == s[top].line && len(s[top-1].cells) == len(s[top].cells) && !s[top-1].hasNumber() {
+		top--
+	}
+	found := last
+	for k := last; k > top; k-- {
+		if k-2 >= top && s[k].among(statistics) == len(s[k].cells) && s[k-2].width() == len(s[k].cells) {
+			found = k - 2
+		} else if s[k].isUnitsOf(s[k-1]) {
+			found = min(found, k-1)
+		}
+	}
+	if k := slices.IndexFunc(s[top:], func(r *sampleRow) bool { return r.places(wanted) != nil }); k >= 0 && s[found].places(wanted) == nil {
+		return top + k
+	}
+	return found
+}
 
 // isUnitsOf reports whether a row of text gives units for the names in the row above.
-// The wanted names decide, unless the two rows are alike as to them.
-func (r *sampleRow) isUnitsOf(above *sampleRow, wanted []string) bool {
-	if above.line+1 != r.line || above.hasNumber() || len(above.cells) != len(r.cells) || above.width() < max(min(2, len(r.cells)), r.width()) {
+func (r *sampleRow) isUnitsOf(above *sampleRow) bool {
+	if above.width() < max(min(2, len(r.cells)), r.width()) {
 		return false
 	}
-	if places := above.places(wanted); !slices.Equal(places, r.places(wanted)) {
-		return slices.ContainsFunc(places, func(j int) bool { return r.cells[j].kind == word })
-	}
-	shorter, known := 0, 0
+	shorter, known := 0, r.among(commonUnits)
 	for j, c := range r.cells {
 		if bytes.IndexAny(c.text, "([°%") == 0 || j > 0 && c.kind == word && bytes.Equal(c.text, r.cells[j-1].text) {
 			return true
@@ -201,22 +251,26 @@ func (r *sampleRow) isUnitsOf(above *sampleRow, wanted []string) bool {
 		if len(c.text) <= 4 && len(c.text) < len(above.cells[j].text) {
 			shorter++
 		}
-		if c.kind == empty || len(c.text) <= 6 && bytes.ContainsAny(c.text, "/^²³µ") || strings.Contains(commonUnits, " "+fold(string(c.text))+" ") {
+		if len(c.text) <= 6 && bytes.ContainsAny(c.text, "/^²³µ") {
 			known++
 		}
 	}
 	return shorter == len(r.cells) && shorter > 2 || 2*known > len(r.cells) && known > 1
 }
 
+func (r *sampleRow) hasWordAt(places []int) bool {
+	return slices.ContainsFunc(places, func(j int) bool { return j < len(r.cells) && r.cells[j].kind == word })
+}
+
 // places returns where a row has each of the wanted names, or nil if it lacks one.
-// A number counts as a name only in quotes.
+// A number counts as a name only in quotes, or in a row that counts up.
 func (r *sampleRow) places(wanted []string) []int {
 	if wanted == nil {
 		return nil
 	}
-	byName := newNameIndex()
+	byName, numbered := newNameIndex(), r.countsUp()
 	for j, c := range r.cells {
-		if c.kind != number || c.quoted {
+		if c.kind != number || c.quoted || numbered {
 			byName.add(nameOf(c.cell), j)
 		}
 	}
@@ -227,12 +281,20 @@ func (r *sampleRow) places(wanted []string) []int {
 }
 
 // namesInComment returns the names in a comment just above the first row, where
-// numpy.savetxt puts them. It must have one word for each column, and the wanted names.
+// numpy.savetxt puts them. It must have a name for each column, and the wanted names.
+// A # that starts a name of several words, as in "# of units", belongs to the name.
 func (t *textSource) namesInComment(first *sampleRow, width int) []sampleCell {
-	names := t.split(first.comment)
+	if first.comment == nil {
+		return nil
+	}
+	text := bytes.TrimLeft(first.comment.record, "# \t")
+	names, prose := t.split(text), width == 1 || bytes.Contains(text, []byte(", "))
+	if t.separator != ' ' && bytes.ContainsRune(names[0].text, ' ') {
+		names = first.comment.cells
+	}
 	found := t.options.Names == nil
 	for j, c := range names {
-		if c.kind != word && (c.kind != empty || j > 0 || width == 1) || bytes.ContainsRune(c.text, ' ') {
+		if c.kind != word && (c.kind != empty || j > 0 || width == 1) || prose && bytes.ContainsRune(c.text, ' ') {
 			return nil
 		}
 		found = found || slices.Contains(t.options.Names, nameOf(c.cell))

@@ -69,6 +69,8 @@ func parseDecimal(text []byte) (float64, bool) {
 func (m marks) value(text []byte) (float64, error) {
 	x, ok := m.parse(text)
 	switch {
+	case ok && m == point|comma && mayBeGrouped(text):
+		return 0, fmt.Errorf("the mark in %.40q may be a decimal mark or a thousands separator; %s", text, markAdvice)
 	case ok && math.Abs(x) <= MaxMagnitude:
 		return x, nil
 	case ok:
@@ -101,11 +103,12 @@ func truth(text []byte) (x float64, ok bool) {
 // isMissing reports whether text is a way to write that there is no finite value.
 func isMissing(text []byte) bool {
 	switch strings.ToLower(string(bytes.TrimLeft(bytes.TrimSpace(text), "+-"))) {
-	case "", ".", "?", "na", "n/a", "<na>", "nan", "null", "none", `\n`, "inf", "infinity",
-		"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!":
+	case "", ".", "?", "na", "n/a", "<na>", "nan", "null", "none", `\n`, "inf", "infinity", "#n/a", "#name?":
 		return true
 	}
-	return false
+	// The other errors of spreadsheets, in any language, have the form of #DIV/0! and #SPILL!.
+	return bytes.HasPrefix(text, []byte("#")) && bytes.HasSuffix(text, []byte("!")) &&
+		!bytes.ContainsFunc(text, func(r rune) bool { return unicode.IsLower(r) || r == ' ' })
 }
 
 // isDressed reports whether text is a number with a currency, a unit or grouped digits.
@@ -129,12 +132,6 @@ func isDressed(text []byte) bool {
 }
 
 func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
-
-// mayBeGrouped reports whether the mark in a number may separate thousands, as in 1,234.
-func mayBeGrouped(text []byte, mark string) bool {
-	before, after, _ := strings.Cut(strings.TrimLeft(string(text), "+-"), mark)
-	return isDigits(before) && len(before) <= 3 && before[0] != '0' && isDigits(after) && len(after) == 3
-}
 
 // appendNumber appends the shortest digits that read back as x.
 func appendNumber(dst []byte, x float64) []byte {

@@ -48,7 +48,13 @@ func (t *Table) addRow(line int64) {
 
 // ReadAll reads the whole table in parallel, in little more memory than its values take.
 // It is used instead of Cut and Parse. A table with no complete row is an error.
+//
+// Unless the options say which columns to use, it leaves row numbers and clocks out of a
+// text table, and changes the Reader's Width, Names and Carried to match.
 func (r *Reader) ReadAll() (*Table, error) {
+	if err := r.checkMostlyNumbers(); err != nil {
+		return nil, err
+	}
 	limit := currentLimit()
 	if err := limit.check(r.Rows, r.Width); err != nil {
 		return nil, r.errorf("%w", err)
@@ -101,6 +107,7 @@ func (r *Reader) ReadAll() (*Table, error) {
 	} else {
 		t.Values = values.join()
 	}
+	r.reviewColumns(&t)
 	if r.Format == CSV && endsInSums(t.Values, r.Width) {
 		r.notef("line %d is the sum of the rows above it but is used as data; delete it if it is a row of totals", t.Line(t.Rows-1))
 	}

@@ -43,13 +43,14 @@ type Reader struct {
 	Shape   []int    // of a row, if a .npy has three or more dimensions and all are used
 	Rows    int64    // in the file, incomplete ones too, or −1 if unknown, as for all text
 	Carried []string // names of the columns of a text table that are not values
-	Notes   []string // what the user should be told; each begins with Name, and ReadAll may add more
+	Notes   []string // what the user should be told; each begins with Name, and Cut and ReadAll may add more
 
-	options Options
-	source  source
-	columns []column
-	weighed bool
-	next    int64 // index of the next row to cut
+	options     Options
+	source      source
+	columns     []column
+	textColumns int // left out by default
+	weighed     bool
+	next        int64 // index of the next row to cut
 }
 
 // A source is the part of a Reader that depends on the format.
@@ -61,13 +62,17 @@ type source interface {
 }
 
 // Open reads the top of the table in src. The name is only for messages.
-// A table with no rows is an error.
+// A table with no rows is an error. In a pipe of text, it reads no further than the first
+// row if Options.Names or Options.Width settle the layout.
 func Open(src io.Reader, name string, options Options) (*Reader, error) {
 	if options.Names != nil {
 		options.Width = len(options.Names)
 	}
 	r := &Reader{Name: name, Rows: -1, options: options}
-	head, _, err := readMore(nil, src, len(npyMagic))
+	head, _, err := readMore(nil, src, 1) // a line of text may be shorter than the magic
+	if err == nil && string(head) == npyMagic[:1] {
+		head, _, err = readMore(head, src, len(npyMagic)-1)
+	}
 	switch {
 	case err != nil:
 		return nil, r.errorf("%w", err)
@@ -103,6 +108,7 @@ type Chunk struct {
 	Incomplete []int     // the incomplete rows of the chunk, ascending; their values are 0
 
 	raw        []byte    // the rows as stored
+	marks      marks     // the decimal marks of text
 	spans      []span    // one for each row of text
 	carried    []byte    // the carried cells in the form that Writer writes
 	carriedEnd []int     // where each row's end in carried
@@ -130,7 +136,9 @@ const chunkValues = 16 << 10
 
 // Cut takes the next rows into c, and reports false if there are none. It takes as many
 // as suit the cache, and at most maxRows if that is positive. Calls must not overlap.
-// Where chunks end depends only on the table and maxRows.
+// In a regular file, where chunks end depends only on the table and maxRows. From a pipe of
+// text it takes the rows that have arrived, and waits only if there are none. At the end
+// it adds a note if it has skipped lines.
 func (r *Reader) Cut(c *Chunk, maxRows int) (bool, error) {
 	if maxRows <= 0 {
 		maxRows = math.MaxInt

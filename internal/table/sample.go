@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -12,9 +13,10 @@ type sample []*sampleRow
 
 type sampleRow struct {
 	cells   []sampleCell
+	record  []byte
 	offset  int // in the head of the file
 	line    int64
-	comment []byte // the line above, after its #, if that is a comment
+	comment *sampleRow // the line above, if that is a comment
 }
 
 type sampleCell struct {
@@ -58,24 +60,39 @@ func (d *dialect) split(record []byte) (cells []sampleCell) {
 	return cells
 }
 
-// sample splits up to most records of head, which is the whole file if ended is set.
+// sample splits up to most records of head, which is the whole file if ended is set. It
+// sets the shape of the rows, and leaves out blank lines and comments.
 func (d *dialect) sample(head []byte, ended bool, most int) (s sample) {
-	var comment []byte
-	for offset, line := 0, int64(1); len(s) < most; {
+	var all, plain sample
+	for offset, line := 0, int64(1); len(plain) < most; {
 		record, size, lines := d.record(head[offset:], ended)
-		switch {
-		case size == 0:
-			return s
-		case d.isBlank(record), offset == 0 && declaredSeparator(head) != 0:
-		case d.isComment(record):
-			comment = bytes.TrimLeft(record, "# \t")
-		default:
-			s = append(s, &sampleRow{d.split(record), offset, line, comment})
-			comment = nil
+		if size == 0 {
+			break
+		}
+		if !d.isBlank(record) && (offset > 0 || declaredSeparator(head) == 0) {
+			all = append(all, &sampleRow{cells: d.split(record), record: record, offset: offset, line: line})
+			if !d.startsWithHash(record) {
+				plain = append(plain, all[len(all)-1])
+			}
 		}
 		offset, line = offset+size, line+int64(lines)
 	}
+	d.cells = cmp.Or(plain.usualWidth(), all.usualWidth())
+	d.labelled = plain.body(d.cells).profiles(1)[0].content() == labels
+	var comment *sampleRow
+	for _, row := range all {
+		if d.startsWithHash(row.record) && !d.hasRowShape(row.cells) {
+			comment = row
+		} else {
+			s, row.comment, comment = append(s, row), comment, nil
+		}
+	}
 	return s
+}
+
+// body returns the rows that have a number and the given width.
+func (s sample) body(width int) sample {
+	return slices.DeleteFunc(slices.Clone(s), func(r *sampleRow) bool { return len(r.cells) != width || !r.hasNumber() })
 }
 
 // declaredSeparator returns the separator in a first line such as sep=; or else 0.
@@ -127,37 +144,6 @@ func (d *dialect) findSeparator(head []byte, ended bool) {
 	d.separator = best
 }
 
-// findMarks sets the decimal mark from the columns in use. It reports whether the points
-// in a file with semicolons could all be thousands separators.
-func (d *dialect) findMarks(s sample, columns []column) (doubtful bool) {
-	var seen, certain marks
-	for _, row := range s {
-		for j, c := range row.cells[:min(len(row.cells), len(columns))] {
-			if use := columns[j].use; c.kind != number || use < 0 && use != asWeight {
-				continue
-			}
-			m, mark := point, "."
-			if bytes.IndexByte(c.text, ',') >= 0 {
-				m, mark = comma, ","
-			}
-			if certain&m == 0 && bytes.Contains(c.text, []byte(mark)) {
-				if seen |= m; !mayBeGrouped(c.text, mark) {
-					certain |= m
-				}
-			}
-		}
-	}
-	switch {
-	case certain == comma, d.separator == ';' && certain == 0 && seen&comma != 0:
-		d.marks = comma
-	case d.separator == ';' && seen == 0:
-		d.marks = point | comma
-	default:
-		d.marks = point
-	}
-	return d.separator == ';' && seen == point && certain == 0
-}
-
 func (r *sampleRow) hasNumber() bool {
 	return slices.ContainsFunc(r.cells, func(c sampleCell) bool { return c.kind >= dressed })
 }
@@ -203,6 +189,17 @@ func (s sample) profiles(width int) []profile {
 		}
 	}
 	return profiles
+}
+
+// column returns the numbers in column j.
+func (s sample) column(j int) (values []float64) {
+	for _, row := range s {
+		if j < len(row.cells) && row.cells[j].kind == number {
+			x, _ := (point | comma).parse(row.cells[j].text)
+			values = append(values, x)
+		}
+	}
+	return values
 }
 
 func (p *profile) add(c sampleCell) {

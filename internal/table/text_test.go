@@ -53,7 +53,7 @@ func TestKindsOfText(t *testing.T) {
 		{"other spellings", "x,y\n15e-1,−2\n3.,.25\n-5,6.0D+02\n", "x y", ""},
 		{"CRLF, no last newline", "x,y\r\n1.5,-2\r\n3,0.25\r\n-5,600", "x y", ""},
 		{"CR", "x,y\r1.5,-2\r3,0.25\r-5,600\r", "x y", ""},
-		{"lines to skip", "# a 5\" disc\n\nx,y\n,\n1.5,-2\n  \n# 7,8\n#7,8\n3,0.25\n,,,\n-5,600\n\n", "x y", ""},
+		{"lines to skip", "# a 5\" disc\n\nx,y\n,\n1.5,-2\n  \n# 7,8\n#7\n3,0.25\n,,,\n-5,600\n\n", "x y", "skipped 4 lines among the rows, from line 6 on"},
 		{"sep=", "sep=;\nx;y\n1,5;-2\n3;0,25\n-5;600\n", "x y", ""},
 		{"title", "Run 7, on 2 May\nx,y\n" + rows, "x y", "line 1 is skipped"},
 		{"padded title", "Results,\nRate,100\n,\nx,y\n" + rows, "x y", "lines 1 to 2 are skipped"},
@@ -65,7 +65,7 @@ func TestKindsOfText(t *testing.T) {
 		{"trailing separator in rows", "x,y\n1.5,-2,\n3,0.25,\n-5,600,\n", "x y", ""},
 		{"trailing separator, no header", "1.5,-2,\n3,0.25,\n-5,600,\n", "", ""},
 		{"byte-order mark", "\uFEFF" + rows, "", ""},
-		{"accents and stray bytes", "é,\xe9t\n" + rows, "é \uFFFDt", ""},
+		{"accents and stray bytes", "é,\xe9t\n" + rows, "é \uFFFDt", "save the file as UTF-8"},
 		{"repeated name", "x,x\n" + rows, "x x.1", "renamed"},
 		{"savetxt", "# x y\n1.5 -2\n3 0.25\n-5 600\n", "x y", "comment above line 2"},
 		{"pandas index", ",x,y\n0,1.5,-2\n1,3,0.25\n2,-5,600\n", "x y", "index: column 1"},
@@ -78,7 +78,17 @@ func TestKindsOfText(t *testing.T) {
 		{"write.table", "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 3 0.25\n\"3\" -5 600\n", "x y", "index: column 1"},
 		{"labels and dates", "day,x,who,y\n01.02.2024,1.5,\"a,\n\"\"b\",-2\n2024-02-02 10:00,3,5\" pipe,0.25\n3 Feb 2024,-5,,600\n", "x y", `text: column 1 ("day"), column 3 ("who")`},
 		{"labels, no header", "a,1.5,-2\nb,3,0.25\nc,-5,600\n", "", "text: column 1"},
-		{"labels with #", "tag,x,y\n#a,1.5,-2\nb,3,0.25\n# c,1,1\n#d,-5,600\n", "x y", "text: column 1"},
+		{"labels with #", "tag,x,y\n#a,1.5,-2\n# b,3,0.25\n# c, d, e\nd,-5,600\n", "x y", "skipped 1 line among the rows, line 4"},
+		{"ids with #", "id,x,y\n#1001,1.5,-2\n#1002,3,0.25\n#1003,-5,600\n", "x y", "text: column 1"},
+		{"ids with #, no header", "#1001,1.5,-2\n#1002,3,0.25\n#1003,-5,600\n", "", "text: column 1"},
+		{"a name with #", "# of units,y\n" + rows, "# of units y", "comment above line 2"},
+		{"prose in a comment", "# made by Ann, in May\n" + rows, "", ""},
+		{"settings in comments", "# rate,100\n# gain,2\n" + rows, "", ""},
+		{"logger", "TOA5,Ridge,CR1000,1234,Std.32\nTIMESTAMP,x,y\nTS,Volts,Deg C\n,Avg,Smp\n2024-01-01,1.5,-2\n2024-01-02,3,0.25\n2024-01-03,-5,600\n", "x y", "lines 3 to 4 are skipped as units"},
+		{"logger, lines of one width", "Ridge,North\nx,y\nfathoms,stone\nAvg,Avg\n" + rows, "x y", "lines 3 to 4 are skipped as units"},
+		{"joined files", "\uFEFFx,y\nkg,m\n1.5,-2\n\uFEFFx,y\nkg,m\n3,0.25\nx,y\r\nkg,m\r\n-5,600\n", "x y", "skipped 4 lines"},
+		{"joined files, no header", "\uFEFF1.5,-2\n\uFEFF3,0.25\n-5,600\n", "", ""},
+		{"three decimals", "x;y\n1,500;-2,000\n3,000;0,250\n-5;600\n", "x y", ""},
 		{"empty column", "x,memo,y\n1.5,,-2\n3,,0.25\n-5,,600\n", "x y", `empty: column 2 ("memo")`},
 	} {
 		t.Run(c.kind, func(t *testing.T) {
@@ -88,6 +98,16 @@ func TestKindsOfText(t *testing.T) {
 			}
 			if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
 				t.Errorf("got notes %q, want %q", notes, c.note)
+			}
+			// A model of the table gets the same rows from a pipe, however the bytes arrive.
+			for _, src := range []io.Reader{strings.NewReader(c.text), iotest.OneByteReader(strings.NewReader(c.text))} {
+				piped, err := Open(src, "f", Options{Names: r.Names, Width: r.Width})
+				if err == nil {
+					table, err = piped.ReadAll()
+				}
+				if err != nil || !slices.Equal(table.Values, want) {
+					t.Errorf("from a pipe: got %v, %v", table, err)
+				}
 			}
 		})
 	}
@@ -102,7 +122,7 @@ func TestFaultyText(t *testing.T) {
 		{"x,y\n1,2\n3,\n", `f, line 3, column 2 ("y"): the cell is empty`, true},
 		{"x,y\nNA,NA\n3,4\n", `line 2, column 1 ("x"): if this line gives units, delete it; otherwise the value is "NA"`, true},
 		{",x\n0,1\n1,2\nTotal,3\n\n", `line 4: the last row is labelled "total"`, false},
-		{long + "Sum:,2\n", `line 30002: the last row is labelled "sum"`, false},
+		{long + "Sum:,2\n", `line 30002, column 1 ("x"): the row is labelled "sum"`, false},
 		{"nan,2\n3,4\n", `line 1, column 1: the value is "nan"`, true},
 		{"x,y\n1,2\n3,-Inf\n", `line 3, column 2`, true},
 		{"x,y\n1,2\n#N/A,4\n", `line 3, column 1`, true},
@@ -127,6 +147,14 @@ func TestFaultyText(t *testing.T) {
 		{long + "1,two\n", "line 30002, column 2", false},
 		{"x,y\n" + strings.Repeat("1.5,\n", 30000) + "1,2\n", "line 30002, column 2", false},
 		{"\xff\xfex\x00,\x00", "save it as UTF-8", false},
+		{"x,y\n1,2\n#SPILL!,4\n", `line 3, column 1 ("x"): the value is "#SPILL!"`, true},
+		{"x,y\n1,2\n#7,4\n", `line 3, column 1 ("x"): "#7" is not a number`, false},
+		{"x;y\n1,234;5\n987;6\n", "thousands separator", false},
+		{"x;y\n987;5\n1.234;6\n", "thousands separator", false},
+		{"x;y\n" + strings.Repeat("987;5\n", 30000) + "1.234;6\n", "thousands separator", false},
+		{"20,13\n19,05\n", `"20,13" on line 1 may be two numbers or one`, false},
+		{"tag,x\na,1\nb,2\nSubtotal A,3\nc,4\n", `line 4, column 1 ("tag"): the row is labelled "Subtotal A"`, false},
+		{"1 1:0.5 2:0.25\n0 1:0.75 2:1\n", "2 columns are text and only 1 can be used", false},
 		{"PK\x03\x04", ".xlsx", false},
 		{"", "empty", false},
 		{"x,y\n", "no rows", false},
@@ -181,6 +209,9 @@ func TestChoosingColumns(t *testing.T) {
 		{text, Options{Names: list("a z c")}, `no column is named "z"`},
 		{text, Options{Names: list("p q")}, "wanted 2 (\"p\", \"q\") and found 3"},
 		{text, Options{Names: list("a q"), Columns: list("b a")}, "in the place of"},
+		{text, Options{Names: list("a b"), Ignore: list("b")}, `column 3 ("b") is needed`},
+		{"0,1\n5,7\n", Options{Names: list("0 1")}, "[5 7] [] []"},
+		{"a,b,x\nu,v,1\n", Options{Columns: list("x")}, "[1] [] [a b]"},
 		{text, Options{Width: 2}, "the width is 3 where 2 is wanted"},
 		{text, Options{Columns: list("z")}, `there is no column "z"`},
 		{text, Options{Columns: list("tag")}, `"u" is not a number`},
@@ -204,6 +235,10 @@ func TestDoubts(t *testing.T) {
 		"n,x\n1,4\n2,2\n3,7\n4,1\n":                 `column 1 ("n") looks like a row id`,
 		"Date,x\n30001.5,4\n":                       `column 1 ("Date") looks like dates`,
 		"n,x\n45301,4\n45292,2\n45310,7\n45292,1\n": `column 1 ("n") looks like dates`,
+		"20,13\n19,5\n":                             "read as two numbers, though it may be one",
+		"0,1\n5,7\n3,2\n":                           "may be the names that pandas gives",
+		"0,1\n" + strings.Repeat("5,7\n3,2\n", 5):   "line 1 is read as column names",
+		"x;y\n1,234;5\n2,345;6\n":                   "not a thousands separator",
 		"ok,x\nTRUE,4\n":                            "read as 1 and 0",
 		"n,x\n3,4\n2,2\n3,7\n4,-1\n12,12\n":         "line 6 is the sum of the rows above",
 	} {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -12,13 +11,28 @@ import (
 const summaries = ",total,totals,grand total,sum,mean,average,gesamt,summe,"
 
 // summaryLabel returns the first cell of a row that is not empty, if it is one of the summaries.
-func summaryLabel(cells []sampleCell) string {
-	if j := slices.IndexFunc(cells, func(c sampleCell) bool { return c.kind != empty }); j >= 0 && cells[j].kind == word {
-		if label := fold(strings.TrimSuffix(string(cells[j].text), ":")); strings.Contains(summaries, ","+label+",") {
-			return label
-		}
+func (d *dialect) summaryLabel(record []byte) string {
+	var c cell
+	for more := true; more && len(c.text) == 0; {
+		c, record, more, _ = d.cut(record)
+	}
+	if label := fold(strings.TrimSuffix(string(c.text), ":")); strings.Contains(summaries, ","+label+",") {
+		return label
 	}
 	return ""
+}
+
+// isSubtotal reports whether a label marks the sum of a group of rows, wherever it stands.
+func isSubtotal(label []byte) bool {
+	if len(label) < len("subtotal") || label[0]|0x20 != 's' && label[0]|0x20 != 'z' {
+		return false // most labels, at little cost
+	}
+	for _, start := range [...]string{"subtotal", "sub-total", "sub total", "zwischensumme"} {
+		if len(label) >= len(start) && strings.EqualFold(string(label[:len(start)]), start) {
+			return true
+		}
+	}
+	return false
 }
 
 var errSummary = errors.New("so it seems to sum up the others; delete it, or change the label if it is data")
@@ -26,7 +40,7 @@ var errSummary = errors.New("so it seems to sum up the others; delete it, or cha
 // checkLastRow refuses a table that ends in a summary, unless the label is an ordinary one
 // that the first rows have too.
 func (t *textSource) checkLastRow() error {
-	if label := summaryLabel(t.split(t.last)); label != "" && (t.firstLabelled[label] == 0 || t.firstLabelled[label] == t.lastLine) {
+	if label := t.summaryLabel(t.last); label != "" && (t.firstLabelled[label] == 0 || t.firstLabelled[label] == t.lastLine) {
 		return fmt.Errorf("%s: the last row is labelled %q, %w", t.Where(t.lastLine), label, errSummary)
 	}
 	return nil

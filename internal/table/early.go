@@ -1,0 +1,62 @@
+package table
+
+import (
+	"bytes"
+	"slices"
+)
+
+// earlyLines bounds the tries of startEarly, each of which goes over all the lines so far.
+// It leaves room for a long preamble.
+const earlyLines = 100
+
+// startEarly opens a pipe at the first line that settles its layout, and reports whether
+// there is one. It tries one line more at a time however many have arrived, so the outcome
+// depends only on the text.
+func (t *textSource) startEarly() (settled bool, err error) {
+	fresh := *t.Reader
+	for end, lines := 0, 0; lines < earlyLines && (end < headBytes || lines < 2); {
+		n := bytes.IndexByte(t.unread[end:], '\n')
+		if n < 0 {
+			if t.ended || len(t.unread) > MaxLine {
+				break
+			}
+			if err := t.fill(); err != nil {
+				return false, t.errorf("%w", err)
+			}
+			continue
+		}
+		end, lines = end+n+1, lines+1
+		if checkText(t.unread[:end]) != nil {
+			break
+		}
+		if above, rows, err := t.findLayout(t.unread[:end], false); err == nil && t.settles(above, rows) {
+			t.startAt(rows)
+			return true, nil
+		}
+		*t.Reader, t.newline = fresh, '\n'
+	}
+	return false, nil
+}
+
+// settles reports whether the first lines, which give the wanted columns, leave no room
+// for another layout.
+func (t *textSource) settles(above, rows sample) bool {
+	first, last := rows[0], rows[len(rows)-1]
+	if len(last.cells) < len(t.columns) || len(above) > 0 && len(above[len(above)-1].cells) < first.width() {
+		return false // the names may lack that of an index, or be a title
+	}
+	for j, c := range t.columns {
+		if _, isTruth := truth(last.cells[j].text); c.use >= 0 && last.cells[j].kind != number && !isTruth {
+			return false
+		}
+	}
+	if slices.ContainsFunc(above, func(r *sampleRow) bool { return r.places(t.options.Names) != nil }) {
+		return true
+	}
+	// Columns go by position, so each must show what it holds. The first row must not be
+	// names, and one with a label needs a second to show that it is not a setting.
+	p := first.profile()
+	mayBeNames := t.Names == nil && (p.quoted > p.kinds[word] || first.countsUp() && len(first.cells) > 1)
+	mayBeSetting := t.Names == nil && len(rows) == 1 && first.cells[0].kind == word && !bytes.ContainsAny(first.cells[0].text, "0123456789")
+	return !mayBeNames && !mayBeSetting && p.kinds[empty] == len(first.cells)-first.width() && !slices.ContainsFunc(above, (*sampleRow).hasNumber)
+}

@@ -1,0 +1,86 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+)
+
+func (t *textSource) parse(c *Chunk) error {
+	for i, row := range c.spans {
+		if j, err := t.parseRow(c, i, c.raw[row.start:row.end]); err != nil {
+			if !t.options.SkipIncomplete || !errors.Is(err, ErrIncomplete) {
+				if label := t.summaryLabel(c.raw[row.start:row.end]); label != "" && j == 0 {
+					err = fmt.Errorf("the row is labelled %q, %w", label, errSummary)
+				} else if c.First == 0 && i == 0 && t.Names != nil && 2*(&sampleRow{cells: t.split(c.raw[row.start:row.end])}).profile().kinds[number] < t.Width {
+					err = fmt.Errorf("if this line gives units, delete it; otherwise %w", err)
+				}
+				return t.cellError(row.line, j, err)
+			}
+			c.Incomplete = append(c.Incomplete, i)
+		}
+		c.carriedEnd = append(c.carriedEnd, len(c.carried))
+	}
+	return nil
+}
+
+// parseRow fills row i of c. It returns the gravest fault and its column: a wrong number
+// of cells explains a bad cell, and a gap must not hide one.
+func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault error) {
+	values := c.Values[i*t.Width:][:t.Width]
+	more, cells, mark := true, 0, c.marks.usual()
+	for j := 0; j < len(t.columns) || more; j++ {
+		// Most cells are bare numbers, whose end is found by reading them.
+		if j < len(t.columns) && mark != t.separator {
+			use := t.columns[j].use
+			if x, n := scanDecimal(record, mark); n > 0 && (n == len(record) || record[n] == t.separator) && (use >= 0 || use == asCarried && mark == '.') &&
+				(c.marks != point|comma || markOf(record[:n]) == 0) {
+				if use >= 0 {
+					values[use] = x
+				} else {
+					c.carried = append(append(c.carried, record[:n]...), ',')
+				}
+				rest := t.skipPadding(record[min(n+1, len(record)):])
+				record, more, cells = rest, len(rest) > 0 || n < len(record) && t.separator != ' ', cells+1
+				continue
+			}
+		}
+		var next cell
+		var err error
+		if more {
+			if next, record, more, err = t.dialect.cut(record); err != nil {
+				return j, err
+			}
+			cells++
+		}
+		if j >= len(t.columns) {
+			if len(next.text) > 0 {
+				return j, fmt.Errorf("the row goes on past the table's %d columns, with %.40q; look for a missing name or an unquoted separator", len(t.columns), next.text)
+			}
+			continue
+		}
+		switch use := t.columns[j].use; {
+		case use >= 0:
+			values[use], err = c.marks.value(next.text)
+		case use == asWeight:
+			c.Weights[i], err = c.marks.value(next.text)
+			fallthrough
+		default:
+			c.carried = append(appendCell(c.carried, next.unquoted()), ',')
+			if isSubtotal(next.text) {
+				return j, fmt.Errorf("the row is labelled %.40q, %w", next.text, errSummary)
+			}
+			if use == asVacant && kindOf(next.text) == number {
+				err = errors.New("a number follows the empty cells at the top of the column; use it with -columns, or leave it out with -ignore")
+			}
+		}
+		if err != nil && (fault == nil || errors.Is(fault, ErrIncomplete) && !errors.Is(err, ErrIncomplete)) {
+			at, fault = j, err
+		}
+	}
+	for _, absent := range t.columns[min(cells, len(t.columns)):] {
+		if absent.content != nothing {
+			return cells, fmt.Errorf("the row ends after %d of %d cells; %w", cells, len(t.columns), ErrIncomplete)
+		}
+	}
+	return at, fault
+}

@@ -1,0 +1,57 @@
+package table
+
+import "bytes"
+
+// isRow reports whether a record below the header is a row, and not a blank line, a
+// comment or a repeat of the header.
+func (t *textSource) isRow(record []byte) bool {
+	return !t.isBlank(record) && !t.header.has(record) && (!t.startsWithHash(record) || t.hasRowShape(t.split(record)))
+}
+
+// A header is the lines above the first row, which come again where files were joined.
+type header struct {
+	lines  map[string]bool
+	starts [256]bool // their first bytes, which spare most rows a look-up
+}
+
+// newHeader leaves out a line of numbers above rows of whole numbers, since a row may equal it.
+func newHeader(above sample, first *sampleRow) header {
+	h := header{lines: make(map[string]bool)}
+	for _, row := range above {
+		if row.profile().kinds[number] < len(row.cells) || row.cells[0].quoted || !first.profile().whole() && bytes.ContainsRune(first.record, '.') {
+			h.lines[string(row.record)], h.starts[row.record[0]] = true, true
+		}
+	}
+	return h
+}
+
+func (h *header) has(record []byte) bool { return h.starts[record[0]] && h.lines[string(record)] }
+
+// gaps counts the lines that are skipped below the first row. Blank lines count only once
+// something follows them.
+type gaps struct {
+	count, pending int64
+	firstLine      int64
+}
+
+func (g *gaps) add(line int64, blank bool) {
+	if g.firstLine == 0 {
+		g.firstLine = line
+	}
+	if g.pending++; !blank {
+		g.confirm()
+	}
+}
+
+func (g *gaps) confirm() { g.count, g.pending = g.count+g.pending, 0 }
+
+// noteGaps says, once, how many lines were skipped.
+func (t *textSource) noteGaps() {
+	const why = "blank, a comment or a repeat of the header"
+	if g := t.gaps; g.count == 1 {
+		t.notef("skipped 1 line among the rows, line %d, as %s", g.firstLine, why)
+	} else if g.count > 1 {
+		t.notef("skipped %d lines among the rows, from line %d on, each as %s", g.count, g.firstLine, why)
+	}
+	t.gaps = gaps{}
+}
