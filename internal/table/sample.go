@@ -78,7 +78,8 @@ func (d *dialect) sample(head []byte, ended bool, most int) (s sample) {
 		offset, line = offset+size, line+int64(lines)
 	}
 	d.cells = cmp.Or(plain.usualWidth(), all.usualWidth())
-	d.labelled = plain.body(d.cells).profiles(1)[0].content() == labels
+	unspaced := slices.DeleteFunc(all.body(d.cells), func(r *sampleRow) bool { return bytes.HasPrefix(r.cells[0].text, []byte("# ")) })
+	d.labelled = unspaced.profiles(1)[0].content() == labels
 	var comment *sampleRow
 	for _, row := range all {
 		if d.startsWithHash(row.record) && !d.hasRowShape(row.cells) {
