@@ -49,6 +49,9 @@ var (
 // glue is the one folder that may use unsafe in a purego build.
 const glue = "cmd/sbridge-wasm"
 
+// environment is the one file of a numeric package that may import os, to read GODEBUG.
+const environment = "internal/kernel/godebug.go"
+
 // Check returns the findings in the module whose root is tree.
 func Check(tree fs.FS) ([]Finding, error) {
 	a := auditor{tree: tree}
@@ -118,6 +121,8 @@ func (a *auditor) goFile(name string) error {
 			a.report(NoCgo, name, what)
 		case strings.Contains(host, ".") && !under(imported, module):
 			a.report(StandardOnly, name, what)
+		case name == environment && imported == "os":
+			err = a.impure(name, what)
 		case numeric && (under(imported, system...) || under(imported, notNumeric...)):
 			a.report(NoSystem, name, what)
 		case imported == "unsafe" && path.Dir(name) != glue:

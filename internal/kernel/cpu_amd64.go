@@ -2,7 +2,7 @@
 
 package kernel
 
-var available = detect()
+var available = allowed(detect(), godebug())
 
 func cpuid(leaf uint32) (eax, ebx, ecx uint32)
 func xgetbv() uint32

@@ -3,4 +3,4 @@
 package kernel
 
 // Every arm64 processor has NEON.
-var available = []set{portable, neon}
+var available = allowed([]set{portable, neon}, godebug())

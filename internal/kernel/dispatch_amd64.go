@@ -5,6 +5,10 @@
 package kernel
 
 func hadamard(dst, a, b *Matrix) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		hadamardInPieces(dst, a, b)
+		return
+	}
 	if active == avx512 {
 		hadamardAVX512(dst, a, b)
 		return
@@ -16,6 +20,17 @@ func hadamard(dst, a, b *Matrix) {
 	hadamardGo(dst, a, b)
 }
 
+func hadamardInPieces(dst, a, b *Matrix) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case avx512:
+			hadamardAVX512(new(at.cells(dst)), new(at.cells(a)), new(at.cells(b)))
+		case avx2:
+			hadamardAVX2(new(at.cells(dst)), new(at.cells(a)), new(at.cells(b)))
+		}
+	})
+}
+
 //go:noescape
 func hadamardAVX512(dst, a, b *Matrix)
 
@@ -23,6 +38,10 @@ func hadamardAVX512(dst, a, b *Matrix)
 func hadamardAVX2(dst, a, b *Matrix)
 
 func addHadamard(dst, a, b *Matrix) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		addHadamardInPieces(dst, a, b)
+		return
+	}
 	if active == avx512 {
 		addHadamardAVX512(dst, a, b)
 		return
@@ -34,6 +53,17 @@ func addHadamard(dst, a, b *Matrix) {
 	addHadamardGo(dst, a, b)
 }
 
+func addHadamardInPieces(dst, a, b *Matrix) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case avx512:
+			addHadamardAVX512(new(at.cells(dst)), new(at.cells(a)), new(at.cells(b)))
+		case avx2:
+			addHadamardAVX2(new(at.cells(dst)), new(at.cells(a)), new(at.cells(b)))
+		}
+	})
+}
+
 //go:noescape
 func addHadamardAVX512(dst, a, b *Matrix)
 
@@ -41,6 +71,10 @@ func addHadamardAVX512(dst, a, b *Matrix)
 func addHadamardAVX2(dst, a, b *Matrix)
 
 func affine(dst, src *Matrix, from, scale, to []float64) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		affineInPieces(dst, src, from, scale, to)
+		return
+	}
 	if active == avx512 {
 		affineAVX512(dst, src, from, scale, to)
 		return
@@ -52,6 +86,17 @@ func affine(dst, src *Matrix, from, scale, to []float64) {
 	affineGo(dst, src, from, scale, to)
 }
 
+func affineInPieces(dst, src *Matrix, from, scale, to []float64) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case avx512:
+			affineAVX512(new(at.cells(dst)), new(at.cells(src)), after(from, at.i.lo), after(scale, at.i.lo), after(to, at.i.lo))
+		case avx2:
+			affineAVX2(new(at.cells(dst)), new(at.cells(src)), after(from, at.i.lo), after(scale, at.i.lo), after(to, at.i.lo))
+		}
+	})
+}
+
 //go:noescape
 func affineAVX512(dst, src *Matrix, from, scale, to []float64)
 
@@ -59,6 +104,10 @@ func affineAVX512(dst, src *Matrix, from, scale, to []float64)
 func affineAVX2(dst, src *Matrix, from, scale, to []float64)
 
 func combine(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		combineInPieces(dst, a, x, b, y, c, z, scale, to)
+		return
+	}
 	if active == avx512 {
 		combineAVX512(dst, a, x, b, y, c, z, scale, to)
 		return
@@ -70,6 +119,17 @@ func combine(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64,
 	combineGo(dst, a, x, b, y, c, z, scale, to)
 }
 
+func combineInPieces(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case avx512:
+			combineAVX512(new(at.cells(dst)), a, new(at.cells(x)), b, new(at.cells(y)), c, new(at.cells(z)), after(scale, at.i.lo), after(to, at.i.lo))
+		case avx2:
+			combineAVX2(new(at.cells(dst)), a, new(at.cells(x)), b, new(at.cells(y)), c, new(at.cells(z)), after(scale, at.i.lo), after(to, at.i.lo))
+		}
+	})
+}
+
 //go:noescape
 func combineAVX512(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64)
 
@@ -77,6 +137,10 @@ func combineAVX512(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c fl
 func combineAVX2(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64)
 
 func divide(dst, x, y []float64) {
+	if long(1, len(dst), 1) && active != portable {
+		divideInPieces(dst, x, y)
+		return
+	}
 	if active == avx512 {
 		divideAVX512(dst, x, y)
 		return
@@ -88,6 +152,17 @@ func divide(dst, x, y []float64) {
 	divideGo(dst, x, y)
 }
 
+func divideInPieces(dst, x, y []float64) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case avx512:
+			divideAVX512(part(dst, at.j), part(x, at.j), part(y, at.j))
+		case avx2:
+			divideAVX2(part(dst, at.j), part(x, at.j), part(y, at.j))
+		}
+	})
+}
+
 //go:noescape
 func divideAVX512(dst, x, y []float64)
 
@@ -95,6 +170,10 @@ func divideAVX512(dst, x, y []float64)
 func divideAVX2(dst, x, y []float64)
 
 func sqrt(dst, x []float64) {
+	if long(1, len(dst), 1) && active != portable {
+		sqrtInPieces(dst, x)
+		return
+	}
 	if active == avx512 {
 		sqrtAVX512(dst, x)
 		return
@@ -106,6 +185,17 @@ func sqrt(dst, x []float64) {
 	sqrtGo(dst, x)
 }
 
+func sqrtInPieces(dst, x []float64) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case avx512:
+			sqrtAVX512(part(dst, at.j), part(x, at.j))
+		case avx2:
+			sqrtAVX2(part(dst, at.j), part(x, at.j))
+		}
+	})
+}
+
 //go:noescape
 func sqrtAVX512(dst, x []float64)
 
@@ -113,6 +203,10 @@ func sqrtAVX512(dst, x []float64)
 func sqrtAVX2(dst, x []float64)
 
 func transpose(dst, src *Matrix) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		transposeInPieces(dst, src)
+		return
+	}
 	if active == avx512 {
 		transposeAVX512(dst, src)
 		return
@@ -124,6 +218,17 @@ func transpose(dst, src *Matrix) {
 	transposeGo(dst, src)
 }
 
+func transposeInPieces(dst, src *Matrix) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case avx512:
+			transposeAVX512(new(at.cells(dst)), new(view(src, at.j, at.i)))
+		case avx2:
+			transposeAVX2(new(at.cells(dst)), new(view(src, at.j, at.i)))
+		}
+	})
+}
+
 //go:noescape
 func transposeAVX512(dst, src *Matrix)
 
@@ -131,6 +236,10 @@ func transposeAVX512(dst, src *Matrix)
 func transposeAVX2(dst, src *Matrix)
 
 func gather(dst, src *Matrix, index []int) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		gatherInPieces(dst, src, index)
+		return
+	}
 	if active == avx512 {
 		gatherAVX512(dst, src, index)
 		return
@@ -142,6 +251,17 @@ func gather(dst, src *Matrix, index []int) {
 	gatherGo(dst, src, index)
 }
 
+func gatherInPieces(dst, src *Matrix, index []int) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case avx512:
+			gatherAVX512(new(at.cells(dst)), new(view(src, span{0, src.Rows}, at.i)), part(index, at.j))
+		case avx2:
+			gatherAVX2(new(at.cells(dst)), new(view(src, span{0, src.Rows}, at.i)), part(index, at.j))
+		}
+	})
+}
+
 //go:noescape
 func gatherAVX512(dst, src *Matrix, index []int)
 
@@ -149,6 +269,10 @@ func gatherAVX512(dst, src *Matrix, index []int)
 func gatherAVX2(dst, src *Matrix, index []int)
 
 func gatherPlanes(dst, src *Matrix, index []int, x, y *Matrix) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		gatherPlanesInPieces(dst, src, index, x, y)
+		return
+	}
 	if active == avx512 {
 		gatherPlanesAVX512(dst, src, index, x, y)
 		return
@@ -160,6 +284,17 @@ func gatherPlanes(dst, src *Matrix, index []int, x, y *Matrix) {
 	gatherPlanesGo(dst, src, index, x, y)
 }
 
+func gatherPlanesInPieces(dst, src *Matrix, index []int, x, y *Matrix) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case avx512:
+			gatherPlanesAVX512(new(at.cells(dst)), new(view(src, span{0, src.Rows}, span{3 * at.i.lo, 3 * at.i.hi})), part(index, at.j), new(at.cells(x)), new(at.cells(y)))
+		case avx2:
+			gatherPlanesAVX2(new(at.cells(dst)), new(view(src, span{0, src.Rows}, span{3 * at.i.lo, 3 * at.i.hi})), part(index, at.j), new(at.cells(x)), new(at.cells(y)))
+		}
+	})
+}
+
 //go:noescape
 func gatherPlanesAVX512(dst, src *Matrix, index []int, x, y *Matrix)
 
@@ -167,6 +302,10 @@ func gatherPlanesAVX512(dst, src *Matrix, index []int, x, y *Matrix)
 func gatherPlanesAVX2(dst, src *Matrix, index []int, x, y *Matrix)
 
 func widen(dst []float64, src []byte) {
+	if long(1, len(dst), 1) && active != portable {
+		widenInPieces(dst, src)
+		return
+	}
 	if active == avx512 {
 		widenAVX512(dst, src)
 		return
@@ -178,6 +317,17 @@ func widen(dst []float64, src []byte) {
 	widenGo(dst, src)
 }
 
+func widenInPieces(dst []float64, src []byte) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case avx512:
+			widenAVX512(part(dst, at.j), src[4*at.j.lo:])
+		case avx2:
+			widenAVX2(part(dst, at.j), src[4*at.j.lo:])
+		}
+	})
+}
+
 //go:noescape
 func widenAVX512(dst []float64, src []byte)
 
@@ -185,6 +335,10 @@ func widenAVX512(dst []float64, src []byte)
 func widenAVX2(dst []float64, src []byte)
 
 func mul(c, a, b *Matrix, down, along, add int) {
+	if long(c.Rows, c.Cols, b.Rows) && active != portable {
+		mulInPieces(c, a, b, down, along, add)
+		return
+	}
 	if active == avx512 {
 		mulAVX512(c, a, b, down, along, add)
 		return
@@ -196,6 +350,21 @@ func mul(c, a, b *Matrix, down, along, add int) {
 	mulGo(c, a, b, down, along, add)
 }
 
+func mulInPieces(c, a, b *Matrix, down, along, add int) {
+	if b.Rows > maxDepth {
+		mulGo(c, a, b, down, along, add)
+		return
+	}
+	eachPiece(c.Rows, c.Cols, b.Rows, func(at piece) {
+		switch active {
+		case avx512:
+			mulAVX512(new(at.cells(c)), &Matrix{Data: after(a.Data, at.i.lo*down)}, new(view(b, at.k, at.j)), down, along, add)
+		case avx2:
+			mulAVX2(new(at.cells(c)), &Matrix{Data: after(a.Data, at.i.lo*down)}, new(view(b, at.k, at.j)), down, along, add)
+		}
+	})
+}
+
 //go:noescape
 func mulAVX512(c, a, b *Matrix, down, along, add int)
 
@@ -203,6 +372,10 @@ func mulAVX512(c, a, b *Matrix, down, along, add int)
 func mulAVX2(c, a, b *Matrix, down, along, add int)
 
 func addDots(c, a, b *Matrix) {
+	if long(c.Rows, c.Cols, a.Cols) && active != portable {
+		addDotsInPieces(c, a, b)
+		return
+	}
 	if active == avx512 {
 		addDotsAVX512(c, a, b)
 		return
@@ -214,6 +387,17 @@ func addDots(c, a, b *Matrix) {
 	addDotsGo(c, a, b)
 }
 
+func addDotsInPieces(c, a, b *Matrix) {
+	eachPiece(c.Rows, c.Cols, a.Cols, func(at piece) {
+		switch active {
+		case avx512:
+			addDotsAVX512(new(at.cells(c)), new(view(a, at.i, at.k)), new(view(b, at.j, at.k)))
+		case avx2:
+			addDotsAVX2(new(at.cells(c)), new(view(a, at.i, at.k)), new(view(b, at.j, at.k)))
+		}
+	})
+}
+
 //go:noescape
 func addDotsAVX512(c, a, b *Matrix)
 
@@ -221,6 +405,9 @@ func addDotsAVX512(c, a, b *Matrix)
 func addDotsAVX2(c, a, b *Matrix)
 
 func dot(x, y []float64) float64 {
+	if long(1, 1, len(x)) && active != portable {
+		return dotInPieces(x, y)
+	}
 	if active == avx512 {
 		return dotAVX512(x, y)
 	}
@@ -230,6 +417,19 @@ func dot(x, y []float64) float64 {
 	return dotGo(x, y)
 }
 
+func dotInPieces(x, y []float64) float64 {
+	var total float64
+	eachPiece(1, 1, len(x), func(at piece) {
+		switch active {
+		case avx512:
+			total += dotAVX512(part(x, at.k), part(y, at.k))
+		case avx2:
+			total += dotAVX2(part(x, at.k), part(y, at.k))
+		}
+	})
+	return total
+}
+
 //go:noescape
 func dotAVX512(x, y []float64) float64
 
@@ -237,6 +437,9 @@ func dotAVX512(x, y []float64) float64
 func dotAVX2(x, y []float64) float64
 
 func sum(x []float64) float64 {
+	if long(1, 1, len(x)) && active != portable {
+		return sumInPieces(x)
+	}
 	if active == avx512 {
 		return sumAVX512(x)
 	}
@@ -246,6 +449,19 @@ func sum(x []float64) float64 {
 	return sumGo(x)
 }
 
+func sumInPieces(x []float64) float64 {
+	var total float64
+	eachPiece(1, 1, len(x), func(at piece) {
+		switch active {
+		case avx512:
+			total += sumAVX512(part(x, at.k))
+		case avx2:
+			total += sumAVX2(part(x, at.k))
+		}
+	})
+	return total
+}
+
 //go:noescape
 func sumAVX512(x []float64) float64
 
@@ -253,6 +469,9 @@ func sumAVX512(x []float64) float64
 func sumAVX2(x []float64) float64
 
 func peak(rounds int) float64 {
+	if long(1, 1, rounds) && active != portable {
+		return peakInPieces(rounds)
+	}
 	if active == avx512 {
 		return peakAVX512(rounds)
 	}
@@ -262,6 +481,19 @@ func peak(rounds int) float64 {
 	return peakGo(rounds)
 }
 
+func peakInPieces(rounds int) float64 {
+	var total float64
+	eachPiece(1, 1, rounds, func(at piece) {
+		switch active {
+		case avx512:
+			total += peakAVX512(at.k.len())
+		case avx2:
+			total += peakAVX2(at.k.len())
+		}
+	})
+	return total
+}
+
 //go:noescape
 func peakAVX512(rounds int) float64
 
@@ -269,6 +501,10 @@ func peakAVX512(rounds int) float64
 func peakAVX2(rounds int) float64
 
 func uniforms(dst []float64, key Key, first, slot uint64) {
+	if long(1, len(dst), 1) && active != portable {
+		uniformsInPieces(dst, key, first, slot)
+		return
+	}
 	if active == avx512 {
 		uniformsAVX512(dst, key, first, slot)
 		return
@@ -280,6 +516,17 @@ func uniforms(dst []float64, key Key, first, slot uint64) {
 	uniformsGo(dst, key, first, slot)
 }
 
+func uniformsInPieces(dst []float64, key Key, first, slot uint64) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case avx512:
+			uniformsAVX512(part(dst, at.j), key, first+uint64(at.j.lo), slot)
+		case avx2:
+			uniformsAVX2(part(dst, at.j), key, first+uint64(at.j.lo), slot)
+		}
+	})
+}
+
 //go:noescape
 func uniformsAVX512(dst []float64, key Key, first, slot uint64)
 
@@ -287,6 +534,10 @@ func uniformsAVX512(dst []float64, key Key, first, slot uint64)
 func uniformsAVX2(dst []float64, key Key, first, slot uint64)
 
 func normals(dst *Matrix, key Key, first, slot uint64) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		normalsInPieces(dst, key, first, slot)
+		return
+	}
 	if active == avx512 {
 		normalsAVX512(dst, key, first, slot)
 		return
@@ -298,6 +549,17 @@ func normals(dst *Matrix, key Key, first, slot uint64) {
 	normalsGo(dst, key, first, slot)
 }
 
+func normalsInPieces(dst *Matrix, key Key, first, slot uint64) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case avx512:
+			normalsAVX512(new(at.cells(dst)), key, first+uint64(at.j.lo), slot+uint64(at.i.lo/2))
+		case avx2:
+			normalsAVX2(new(at.cells(dst)), key, first+uint64(at.j.lo), slot+uint64(at.i.lo/2))
+		}
+	})
+}
+
 //go:noescape
 func normalsAVX512(dst *Matrix, key Key, first, slot uint64)
 
@@ -305,6 +567,10 @@ func normalsAVX512(dst *Matrix, key Key, first, slot uint64)
 func normalsAVX2(dst *Matrix, key Key, first, slot uint64)
 
 func exponentiate(p *Matrix, top, sum []float64) {
+	if long(1, p.Cols, p.Rows) && active != portable {
+		exponentiateInPieces(p, top, sum)
+		return
+	}
 	if active == avx512 {
 		exponentiateAVX512(p, top, sum)
 		return
@@ -316,6 +582,21 @@ func exponentiate(p *Matrix, top, sum []float64) {
 	exponentiateGo(p, top, sum)
 }
 
+func exponentiateInPieces(p *Matrix, top, sum []float64) {
+	if p.Rows > maxDepth {
+		exponentiateGo(p, top, sum)
+		return
+	}
+	eachPiece(1, p.Cols, p.Rows, func(at piece) {
+		switch active {
+		case avx512:
+			exponentiateAVX512(new(view(p, at.k, at.j)), part(top, at.j), part(sum, at.j))
+		case avx2:
+			exponentiateAVX2(new(view(p, at.k, at.j)), part(top, at.j), part(sum, at.j))
+		}
+	})
+}
+
 //go:noescape
 func exponentiateAVX512(p *Matrix, top, sum []float64)
 
@@ -323,6 +604,10 @@ func exponentiateAVX512(p *Matrix, top, sum []float64)
 func exponentiateAVX2(p *Matrix, top, sum []float64)
 
 func exp(dst, x []float64) {
+	if long(1, len(dst), 1) && active != portable {
+		expInPieces(dst, x)
+		return
+	}
 	if active == avx512 {
 		expAVX512(dst, x)
 		return
@@ -334,6 +619,17 @@ func exp(dst, x []float64) {
 	expGo(dst, x)
 }
 
+func expInPieces(dst, x []float64) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case avx512:
+			expAVX512(part(dst, at.j), part(x, at.j))
+		case avx2:
+			expAVX2(part(dst, at.j), part(x, at.j))
+		}
+	})
+}
+
 //go:noescape
 func expAVX512(dst, x []float64)
 
@@ -341,6 +637,10 @@ func expAVX512(dst, x []float64)
 func expAVX2(dst, x []float64)
 
 func addLog(dst, x []float64) {
+	if long(1, len(dst), 1) && active != portable {
+		addLogInPieces(dst, x)
+		return
+	}
 	if active == avx512 {
 		addLogAVX512(dst, x)
 		return
@@ -352,6 +652,17 @@ func addLog(dst, x []float64) {
 	addLogGo(dst, x)
 }
 
+func addLogInPieces(dst, x []float64) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case avx512:
+			addLogAVX512(part(dst, at.j), part(x, at.j))
+		case avx2:
+			addLogAVX2(part(dst, at.j), part(x, at.j))
+		}
+	})
+}
+
 //go:noescape
 func addLogAVX512(dst, x []float64)
 
@@ -359,6 +670,10 @@ func addLogAVX512(dst, x []float64)
 func addLogAVX2(dst, x []float64)
 
 func choose(dst []int, p *Matrix, level []float64) {
+	if long(1, p.Cols, p.Rows) && active != portable {
+		chooseInPieces(dst, p, level)
+		return
+	}
 	if active == avx512 {
 		chooseAVX512(dst, p, level)
 		return
@@ -368,6 +683,21 @@ func choose(dst []int, p *Matrix, level []float64) {
 		return
 	}
 	chooseGo(dst, p, level)
+}
+
+func chooseInPieces(dst []int, p *Matrix, level []float64) {
+	if p.Rows > maxDepth {
+		chooseGo(dst, p, level)
+		return
+	}
+	eachPiece(1, p.Cols, p.Rows, func(at piece) {
+		switch active {
+		case avx512:
+			chooseAVX512(part(dst, at.j), new(view(p, at.k, at.j)), part(level, at.j))
+		case avx2:
+			chooseAVX2(part(dst, at.j), new(view(p, at.k, at.j)), part(level, at.j))
+		}
+	})
 }
 
 //go:noescape

@@ -5,6 +5,10 @@
 package kernel
 
 func hadamard(dst, a, b *Matrix) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		hadamardInPieces(dst, a, b)
+		return
+	}
 	if active == neon {
 		hadamardNEON(dst, a, b)
 		return
@@ -12,10 +16,23 @@ func hadamard(dst, a, b *Matrix) {
 	hadamardGo(dst, a, b)
 }
 
+func hadamardInPieces(dst, a, b *Matrix) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case neon:
+			hadamardNEON(new(at.cells(dst)), new(at.cells(a)), new(at.cells(b)))
+		}
+	})
+}
+
 //go:noescape
 func hadamardNEON(dst, a, b *Matrix)
 
 func addHadamard(dst, a, b *Matrix) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		addHadamardInPieces(dst, a, b)
+		return
+	}
 	if active == neon {
 		addHadamardNEON(dst, a, b)
 		return
@@ -23,10 +40,23 @@ func addHadamard(dst, a, b *Matrix) {
 	addHadamardGo(dst, a, b)
 }
 
+func addHadamardInPieces(dst, a, b *Matrix) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case neon:
+			addHadamardNEON(new(at.cells(dst)), new(at.cells(a)), new(at.cells(b)))
+		}
+	})
+}
+
 //go:noescape
 func addHadamardNEON(dst, a, b *Matrix)
 
 func affine(dst, src *Matrix, from, scale, to []float64) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		affineInPieces(dst, src, from, scale, to)
+		return
+	}
 	if active == neon {
 		affineNEON(dst, src, from, scale, to)
 		return
@@ -34,10 +64,23 @@ func affine(dst, src *Matrix, from, scale, to []float64) {
 	affineGo(dst, src, from, scale, to)
 }
 
+func affineInPieces(dst, src *Matrix, from, scale, to []float64) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case neon:
+			affineNEON(new(at.cells(dst)), new(at.cells(src)), after(from, at.i.lo), after(scale, at.i.lo), after(to, at.i.lo))
+		}
+	})
+}
+
 //go:noescape
 func affineNEON(dst, src *Matrix, from, scale, to []float64)
 
 func combine(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		combineInPieces(dst, a, x, b, y, c, z, scale, to)
+		return
+	}
 	if active == neon {
 		combineNEON(dst, a, x, b, y, c, z, scale, to)
 		return
@@ -45,10 +88,23 @@ func combine(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64,
 	combineGo(dst, a, x, b, y, c, z, scale, to)
 }
 
+func combineInPieces(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case neon:
+			combineNEON(new(at.cells(dst)), a, new(at.cells(x)), b, new(at.cells(y)), c, new(at.cells(z)), after(scale, at.i.lo), after(to, at.i.lo))
+		}
+	})
+}
+
 //go:noescape
 func combineNEON(dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64)
 
 func divide(dst, x, y []float64) {
+	if long(1, len(dst), 1) && active != portable {
+		divideInPieces(dst, x, y)
+		return
+	}
 	if active == neon {
 		divideNEON(dst, x, y)
 		return
@@ -56,10 +112,23 @@ func divide(dst, x, y []float64) {
 	divideGo(dst, x, y)
 }
 
+func divideInPieces(dst, x, y []float64) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case neon:
+			divideNEON(part(dst, at.j), part(x, at.j), part(y, at.j))
+		}
+	})
+}
+
 //go:noescape
 func divideNEON(dst, x, y []float64)
 
 func sqrt(dst, x []float64) {
+	if long(1, len(dst), 1) && active != portable {
+		sqrtInPieces(dst, x)
+		return
+	}
 	if active == neon {
 		sqrtNEON(dst, x)
 		return
@@ -67,10 +136,23 @@ func sqrt(dst, x []float64) {
 	sqrtGo(dst, x)
 }
 
+func sqrtInPieces(dst, x []float64) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case neon:
+			sqrtNEON(part(dst, at.j), part(x, at.j))
+		}
+	})
+}
+
 //go:noescape
 func sqrtNEON(dst, x []float64)
 
 func transpose(dst, src *Matrix) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		transposeInPieces(dst, src)
+		return
+	}
 	if active == neon {
 		transposeNEON(dst, src)
 		return
@@ -78,10 +160,23 @@ func transpose(dst, src *Matrix) {
 	transposeGo(dst, src)
 }
 
+func transposeInPieces(dst, src *Matrix) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case neon:
+			transposeNEON(new(at.cells(dst)), new(view(src, at.j, at.i)))
+		}
+	})
+}
+
 //go:noescape
 func transposeNEON(dst, src *Matrix)
 
 func gather(dst, src *Matrix, index []int) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		gatherInPieces(dst, src, index)
+		return
+	}
 	if active == neon {
 		gatherNEON(dst, src, index)
 		return
@@ -89,10 +184,23 @@ func gather(dst, src *Matrix, index []int) {
 	gatherGo(dst, src, index)
 }
 
+func gatherInPieces(dst, src *Matrix, index []int) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case neon:
+			gatherNEON(new(at.cells(dst)), new(view(src, span{0, src.Rows}, at.i)), part(index, at.j))
+		}
+	})
+}
+
 //go:noescape
 func gatherNEON(dst, src *Matrix, index []int)
 
 func gatherPlanes(dst, src *Matrix, index []int, x, y *Matrix) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		gatherPlanesInPieces(dst, src, index, x, y)
+		return
+	}
 	if active == neon {
 		gatherPlanesNEON(dst, src, index, x, y)
 		return
@@ -100,10 +208,23 @@ func gatherPlanes(dst, src *Matrix, index []int, x, y *Matrix) {
 	gatherPlanesGo(dst, src, index, x, y)
 }
 
+func gatherPlanesInPieces(dst, src *Matrix, index []int, x, y *Matrix) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case neon:
+			gatherPlanesNEON(new(at.cells(dst)), new(view(src, span{0, src.Rows}, span{3 * at.i.lo, 3 * at.i.hi})), part(index, at.j), new(at.cells(x)), new(at.cells(y)))
+		}
+	})
+}
+
 //go:noescape
 func gatherPlanesNEON(dst, src *Matrix, index []int, x, y *Matrix)
 
 func widen(dst []float64, src []byte) {
+	if long(1, len(dst), 1) && active != portable {
+		widenInPieces(dst, src)
+		return
+	}
 	if active == neon {
 		widenNEON(dst, src)
 		return
@@ -111,10 +232,23 @@ func widen(dst []float64, src []byte) {
 	widenGo(dst, src)
 }
 
+func widenInPieces(dst []float64, src []byte) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case neon:
+			widenNEON(part(dst, at.j), src[4*at.j.lo:])
+		}
+	})
+}
+
 //go:noescape
 func widenNEON(dst []float64, src []byte)
 
 func mul(c, a, b *Matrix, down, along, add int) {
+	if long(c.Rows, c.Cols, b.Rows) && active != portable {
+		mulInPieces(c, a, b, down, along, add)
+		return
+	}
 	if active == neon {
 		mulNEON(c, a, b, down, along, add)
 		return
@@ -122,10 +256,27 @@ func mul(c, a, b *Matrix, down, along, add int) {
 	mulGo(c, a, b, down, along, add)
 }
 
+func mulInPieces(c, a, b *Matrix, down, along, add int) {
+	if b.Rows > maxDepth {
+		mulGo(c, a, b, down, along, add)
+		return
+	}
+	eachPiece(c.Rows, c.Cols, b.Rows, func(at piece) {
+		switch active {
+		case neon:
+			mulNEON(new(at.cells(c)), &Matrix{Data: after(a.Data, at.i.lo*down)}, new(view(b, at.k, at.j)), down, along, add)
+		}
+	})
+}
+
 //go:noescape
 func mulNEON(c, a, b *Matrix, down, along, add int)
 
 func addDots(c, a, b *Matrix) {
+	if long(c.Rows, c.Cols, a.Cols) && active != portable {
+		addDotsInPieces(c, a, b)
+		return
+	}
 	if active == neon {
 		addDotsNEON(c, a, b)
 		return
@@ -133,40 +284,95 @@ func addDots(c, a, b *Matrix) {
 	addDotsGo(c, a, b)
 }
 
+func addDotsInPieces(c, a, b *Matrix) {
+	eachPiece(c.Rows, c.Cols, a.Cols, func(at piece) {
+		switch active {
+		case neon:
+			addDotsNEON(new(at.cells(c)), new(view(a, at.i, at.k)), new(view(b, at.j, at.k)))
+		}
+	})
+}
+
 //go:noescape
 func addDotsNEON(c, a, b *Matrix)
 
 func dot(x, y []float64) float64 {
+	if long(1, 1, len(x)) && active != portable {
+		return dotInPieces(x, y)
+	}
 	if active == neon {
 		return dotNEON(x, y)
 	}
 	return dotGo(x, y)
 }
 
+func dotInPieces(x, y []float64) float64 {
+	var total float64
+	eachPiece(1, 1, len(x), func(at piece) {
+		switch active {
+		case neon:
+			total += dotNEON(part(x, at.k), part(y, at.k))
+		}
+	})
+	return total
+}
+
 //go:noescape
 func dotNEON(x, y []float64) float64
 
 func sum(x []float64) float64 {
+	if long(1, 1, len(x)) && active != portable {
+		return sumInPieces(x)
+	}
 	if active == neon {
 		return sumNEON(x)
 	}
 	return sumGo(x)
 }
 
+func sumInPieces(x []float64) float64 {
+	var total float64
+	eachPiece(1, 1, len(x), func(at piece) {
+		switch active {
+		case neon:
+			total += sumNEON(part(x, at.k))
+		}
+	})
+	return total
+}
+
 //go:noescape
 func sumNEON(x []float64) float64
 
 func peak(rounds int) float64 {
+	if long(1, 1, rounds) && active != portable {
+		return peakInPieces(rounds)
+	}
 	if active == neon {
 		return peakNEON(rounds)
 	}
 	return peakGo(rounds)
 }
 
+func peakInPieces(rounds int) float64 {
+	var total float64
+	eachPiece(1, 1, rounds, func(at piece) {
+		switch active {
+		case neon:
+			total += peakNEON(at.k.len())
+		}
+	})
+	return total
+}
+
 //go:noescape
 func peakNEON(rounds int) float64
 
 func uniforms(dst []float64, key Key, first, slot uint64) {
+	if long(1, len(dst), 1) && active != portable {
+		uniformsInPieces(dst, key, first, slot)
+		return
+	}
 	if active == neon {
 		uniformsNEON(dst, key, first, slot)
 		return
@@ -174,10 +380,23 @@ func uniforms(dst []float64, key Key, first, slot uint64) {
 	uniformsGo(dst, key, first, slot)
 }
 
+func uniformsInPieces(dst []float64, key Key, first, slot uint64) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case neon:
+			uniformsNEON(part(dst, at.j), key, first+uint64(at.j.lo), slot)
+		}
+	})
+}
+
 //go:noescape
 func uniformsNEON(dst []float64, key Key, first, slot uint64)
 
 func normals(dst *Matrix, key Key, first, slot uint64) {
+	if long(dst.Rows, dst.Cols, 1) && active != portable {
+		normalsInPieces(dst, key, first, slot)
+		return
+	}
 	if active == neon {
 		normalsNEON(dst, key, first, slot)
 		return
@@ -185,10 +404,23 @@ func normals(dst *Matrix, key Key, first, slot uint64) {
 	normalsGo(dst, key, first, slot)
 }
 
+func normalsInPieces(dst *Matrix, key Key, first, slot uint64) {
+	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
+		switch active {
+		case neon:
+			normalsNEON(new(at.cells(dst)), key, first+uint64(at.j.lo), slot+uint64(at.i.lo/2))
+		}
+	})
+}
+
 //go:noescape
 func normalsNEON(dst *Matrix, key Key, first, slot uint64)
 
 func exponentiate(p *Matrix, top, sum []float64) {
+	if long(1, p.Cols, p.Rows) && active != portable {
+		exponentiateInPieces(p, top, sum)
+		return
+	}
 	if active == neon {
 		exponentiateNEON(p, top, sum)
 		return
@@ -196,10 +428,27 @@ func exponentiate(p *Matrix, top, sum []float64) {
 	exponentiateGo(p, top, sum)
 }
 
+func exponentiateInPieces(p *Matrix, top, sum []float64) {
+	if p.Rows > maxDepth {
+		exponentiateGo(p, top, sum)
+		return
+	}
+	eachPiece(1, p.Cols, p.Rows, func(at piece) {
+		switch active {
+		case neon:
+			exponentiateNEON(new(view(p, at.k, at.j)), part(top, at.j), part(sum, at.j))
+		}
+	})
+}
+
 //go:noescape
 func exponentiateNEON(p *Matrix, top, sum []float64)
 
 func exp(dst, x []float64) {
+	if long(1, len(dst), 1) && active != portable {
+		expInPieces(dst, x)
+		return
+	}
 	if active == neon {
 		expNEON(dst, x)
 		return
@@ -207,10 +456,23 @@ func exp(dst, x []float64) {
 	expGo(dst, x)
 }
 
+func expInPieces(dst, x []float64) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case neon:
+			expNEON(part(dst, at.j), part(x, at.j))
+		}
+	})
+}
+
 //go:noescape
 func expNEON(dst, x []float64)
 
 func addLog(dst, x []float64) {
+	if long(1, len(dst), 1) && active != portable {
+		addLogInPieces(dst, x)
+		return
+	}
 	if active == neon {
 		addLogNEON(dst, x)
 		return
@@ -218,15 +480,41 @@ func addLog(dst, x []float64) {
 	addLogGo(dst, x)
 }
 
+func addLogInPieces(dst, x []float64) {
+	eachPiece(1, len(dst), 1, func(at piece) {
+		switch active {
+		case neon:
+			addLogNEON(part(dst, at.j), part(x, at.j))
+		}
+	})
+}
+
 //go:noescape
 func addLogNEON(dst, x []float64)
 
 func choose(dst []int, p *Matrix, level []float64) {
+	if long(1, p.Cols, p.Rows) && active != portable {
+		chooseInPieces(dst, p, level)
+		return
+	}
 	if active == neon {
 		chooseNEON(dst, p, level)
 		return
 	}
 	chooseGo(dst, p, level)
+}
+
+func chooseInPieces(dst []int, p *Matrix, level []float64) {
+	if p.Rows > maxDepth {
+		chooseGo(dst, p, level)
+		return
+	}
+	eachPiece(1, p.Cols, p.Rows, func(at piece) {
+		switch active {
+		case neon:
+			chooseNEON(part(dst, at.j), new(view(p, at.k, at.j)), part(level, at.j))
+		}
+	})
 }
 
 //go:noescape

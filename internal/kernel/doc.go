@@ -9,7 +9,8 @@
 // suffix Go, which is always compiled and is its specification. The program in gen
 // writes the vector versions, which agree with their twins to rounding. In either, a
 // column's result does not depend on its place in a block. Sizes that do not match are a
-// caller's bug, and panic.
+// caller's bug, and panic. The runtime cannot interrupt assembly, so a long call reaches
+// it in pieces.
 package kernel
 
 //go:generate go run ./gen
@@ -25,9 +26,10 @@ type Matrix = struct {
 func row(m *Matrix, i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
 
 // filled panics unless m has the given shape and its data reach that far, since the
-// vector versions check no bounds. It reports whether m has any entries.
+// vector versions check no bounds. It reports whether m has any entries. The last row's
+// offset is a float64, which cannot wrap around and is exact up to any slice's length.
 func filled(m *Matrix, rows, cols int) bool {
-	if m.Rows != rows || m.Cols != cols || rows|cols|m.Stride < 0 || rows > 0 && cols > 0 && int64(rows-1)*int64(m.Stride) > int64(len(m.Data)-cols) {
+	if m.Rows != rows || m.Cols != cols || rows|cols|m.Stride < 0 || rows > 0 && cols > 0 && float64(rows-1)*float64(m.Stride) > float64(len(m.Data)-cols) {
 		panic("kernel: a matrix has the wrong shape, or too little data")
 	}
 	return rows > 0 && cols > 0

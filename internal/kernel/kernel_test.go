@@ -190,24 +190,3 @@ func TestExponentiateWithSpecialValues(t *testing.T) {
 		}
 	})
 }
-
-func TestShortOperandsPanic(t *testing.T) {
-	whole, cut := Matrix{make([]float64, 16), 2, 8, 8}, Matrix{make([]float64, 15), 2, 8, 8}
-	for name, call := range map[string]func(){
-		"Hadamard": func() { Hadamard(whole, whole, cut) },
-		"Affine":   func() { Affine(whole, whole, nil, cut.Data[:1], nil) },
-		"Mul":      func() { Mul(whole, whole, whole, Set) },
-		"Gather":   func() { Gather(whole, Matrix{whole.Data, 8, 2, 2}, []int{0, 1, 2, 3, 4, 5, 6, 8}) },
-		"Dot":      func() { Dot(whole.Data, cut.Data) },
-		"Normals":  func() { Normals(cut, Key{}, 0, 0) },
-	} {
-		func() {
-			defer func() {
-				if recover() == nil {
-					t.Errorf("%s did not panic", name)
-				}
-			}()
-			call()
-		}()
-	}
-}

@@ -22,14 +22,16 @@ func transposeGo(dst, src *Matrix) {
 
 // Gather sets column j of dst to row index[j] of src.
 func Gather(dst, src Matrix, index []int) {
-	within(index[:dst.Cols], src.Rows)
+	within(index, dst.Cols, src.Rows)
 	if filled(&src, src.Rows, dst.Rows); filled(&dst, dst.Rows, dst.Cols) {
 		gather(&dst, &src, index)
 	}
 }
 
-func within(index []int, rows int) {
-	for _, at := range index {
+// within panics unless index starts with n numbers of rows.
+func within(index []int, n, rows int) {
+	need(len(index), n)
+	for _, at := range index[:n] {
 		if uint(at) >= uint(rows) {
 			panic("kernel: an index is out of range")
 		}
@@ -47,7 +49,8 @@ func gatherGo(dst, src *Matrix, index []int) {
 // GatherPlanes sets entry (i, j) of dst to a + b·x + c·y, where x and y stand for their
 // entries (i, j), and a, b and c are the entries from 3i on of row index[j] of src.
 func GatherPlanes(dst, src Matrix, index []int, x, y Matrix) {
-	within(index[:dst.Cols], src.Rows)
+	within(index, dst.Cols, src.Rows)
+	need(src.Cols/3, dst.Rows) // so that 3*dst.Rows does not wrap around
 	if filled(&src, src.Rows, 3*dst.Rows); alike(&dst, &x, &y) {
 		gatherPlanes(&dst, &src, index, &x, &y)
 	}

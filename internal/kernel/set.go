@@ -10,7 +10,7 @@ const (
 	avx512
 )
 
-// active is the best set that the processor has. Only Each changes it.
+// active is the best set that the processor has and GODEBUG allows. Only Each changes it.
 var active = available[len(available)-1]
 
 // Name returns the name of the kernels in use.

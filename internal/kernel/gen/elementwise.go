@@ -1,12 +1,18 @@
 package main
 
 var elementwiseKernels = []kernel{
-	{name: "hadamard", parameters: "dst, a, b *Matrix", body: hadamard},
-	{name: "addHadamard", parameters: "dst, a, b *Matrix", body: addHadamard},
-	{name: "affine", parameters: "dst, src *Matrix, from, scale, to []float64", body: affine},
-	{name: "combine", parameters: "dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64", body: combine},
-	{name: "divide", parameters: "dst, x, y []float64", body: divide},
-	{name: "sqrt", parameters: "dst, x []float64", body: sqrt},
+	{name: "hadamard", parameters: "dst, a, b *Matrix", body: hadamard,
+		size: "dst.Rows, dst.Cols, 1", piece: "new(at.cells(dst)), new(at.cells(a)), new(at.cells(b))"},
+	{name: "addHadamard", parameters: "dst, a, b *Matrix", body: addHadamard,
+		size: "dst.Rows, dst.Cols, 1", piece: "new(at.cells(dst)), new(at.cells(a)), new(at.cells(b))"},
+	{name: "affine", parameters: "dst, src *Matrix, from, scale, to []float64", body: affine,
+		size: "dst.Rows, dst.Cols, 1", piece: "new(at.cells(dst)), new(at.cells(src)), after(from, at.i.lo), after(scale, at.i.lo), after(to, at.i.lo)"},
+	{name: "combine", parameters: "dst *Matrix, a float64, x *Matrix, b float64, y *Matrix, c float64, z *Matrix, scale, to []float64", body: combine,
+		size: "dst.Rows, dst.Cols, 1", piece: "new(at.cells(dst)), a, new(at.cells(x)), b, new(at.cells(y)), c, new(at.cells(z)), after(scale, at.i.lo), after(to, at.i.lo)"},
+	{name: "divide", parameters: "dst, x, y []float64", body: divide,
+		size: "1, len(dst), 1", piece: "part(dst, at.j), part(x, at.j), part(y, at.j)"},
+	{name: "sqrt", parameters: "dst, x []float64", body: sqrt,
+		size: "1, len(dst), 1", piece: "part(dst, at.j), part(x, at.j)"},
 }
 
 // A formula gives an entry of a result from the same entry of the inputs.

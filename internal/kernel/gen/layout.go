@@ -1,10 +1,14 @@
 package main
 
 var layoutKernels = []kernel{
-	{name: "transpose", parameters: "dst, src *Matrix", body: transpose},
-	{name: "gather", parameters: "dst, src *Matrix, index []int", body: gather},
-	{name: "gatherPlanes", parameters: "dst, src *Matrix, index []int, x, y *Matrix", body: gatherPlanes},
-	{name: "widen", parameters: "dst []float64, src []byte", body: widen},
+	{name: "transpose", parameters: "dst, src *Matrix", body: transpose,
+		size: "dst.Rows, dst.Cols, 1", piece: "new(at.cells(dst)), new(view(src, at.j, at.i))"},
+	{name: "gather", parameters: "dst, src *Matrix, index []int", body: gather,
+		size: "dst.Rows, dst.Cols, 1", piece: "new(at.cells(dst)), new(view(src, span{0, src.Rows}, at.i)), part(index, at.j)"},
+	{name: "gatherPlanes", parameters: "dst, src *Matrix, index []int, x, y *Matrix", body: gatherPlanes,
+		size: "dst.Rows, dst.Cols, 1", piece: "new(at.cells(dst)), new(view(src, span{0, src.Rows}, span{3 * at.i.lo, 3 * at.i.hi})), part(index, at.j), new(at.cells(x)), new(at.cells(y))"},
+	{name: "widen", parameters: "dst []float64, src []byte", body: widen,
+		size: "1, len(dst), 1", piece: "part(dst, at.j), src[4*at.j.lo:]"},
 }
 
 func transpose(m *machine) {

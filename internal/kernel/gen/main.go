@@ -4,12 +4,11 @@
 // Each kernel is written once, in the file that has the name of its twin's, as a Go
 // function that drives an abstract machine (machine.go, control.go). A back end for
 // each instruction set (x86.go, neon.go) spells the machine's operations, and
-// program.go numbers the registers.
+// program.go numbers the registers. dispatch.go writes the Go.
 package main
 
 import (
 	"fmt"
-	"go/format"
 	"log"
 	"os"
 	"slices"
@@ -22,6 +21,11 @@ type kernel struct {
 	name, parameters string
 	body             func(m *machine)           // of a kernel that returns nothing
 	value            func(m *machine) *register // of a kernel that returns a float64
+
+	// These are Go expressions, by which a long call is cut up; see ../pieces.go.
+	size       string // the rows, columns and depth of the call's work
+	piece      string // the arguments for the piece named at
+	wholeDepth bool   // results do not add up along the depth, so the twin takes a call that is too deep
 }
 
 var kernels = slices.Concat(elementwiseKernels, layoutKernels, productKernels, randomKernels, softmaxKernels)
@@ -115,37 +119,4 @@ func (k kernel) layout() (words map[string]parameter, size int) {
 		place("ret", "")
 	}
 	return words, size
-}
-
-// dispatch returns, for each kernel, a function that calls the version in use, and the
-// declarations of arch's assembly.
-func dispatch(constraint, arch string) []byte {
-	out := fmt.Appendf(nil, header+"package kernel\n", constraint)
-	for _, k := range kernels {
-		signature, call := "("+k.parameters+")", "%s%s(%s)\n"
-		if k.value != nil {
-			signature, call = signature+" float64", "return "+call
-		}
-		names, _ := k.fields()
-		arguments := strings.Join(names, ", ")
-		var declarations []byte
-		out = fmt.Appendf(out, "\nfunc %s%s {\n", k.name, signature)
-		for _, t := range targets {
-			if t.arch != arch {
-				continue
-			}
-			out = fmt.Appendf(out, "if active == %s {\n"+call, strings.ToLower(t.name), k.name, t.name, arguments)
-			if k.value == nil {
-				out = append(out, "return\n"...)
-			}
-			out = append(out, "}\n"...)
-			declarations = fmt.Appendf(declarations, "\n//go:noescape\nfunc %s%s%s\n", k.name, t.name, signature)
-		}
-		out = fmt.Appendf(out, call+"}\n%s", k.name, "Go", arguments, declarations)
-	}
-	out, err := format.Source(out)
-	if err != nil {
-		panic(err)
-	}
-	return out
 }

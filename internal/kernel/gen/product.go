@@ -3,11 +3,16 @@ package main
 import "math/bits"
 
 var productKernels = []kernel{
-	{name: "mul", parameters: "c, a, b *Matrix, down, along, add int", body: mul},
-	{name: "addDots", parameters: "c, a, b *Matrix", body: addDots},
-	{name: "dot", parameters: "x, y []float64", value: dot},
-	{name: "sum", parameters: "x []float64", value: sum},
-	{name: "peak", parameters: "rounds int", value: peak},
+	{name: "mul", parameters: "c, a, b *Matrix, down, along, add int", body: mul,
+		size: "c.Rows, c.Cols, b.Rows", piece: "new(at.cells(c)), &Matrix{Data: after(a.Data, at.i.lo*down)}, new(view(b, at.k, at.j)), down, along, add", wholeDepth: true},
+	{name: "addDots", parameters: "c, a, b *Matrix", body: addDots,
+		size: "c.Rows, c.Cols, a.Cols", piece: "new(at.cells(c)), new(view(a, at.i, at.k)), new(view(b, at.j, at.k))"},
+	{name: "dot", parameters: "x, y []float64", value: dot,
+		size: "1, 1, len(x)", piece: "part(x, at.k), part(y, at.k)"},
+	{name: "sum", parameters: "x []float64", value: sum,
+		size: "1, 1, len(x)", piece: "part(x, at.k)"},
+	{name: "peak", parameters: "rounds int", value: peak,
+		size: "1, 1, rounds", piece: "at.k.len()"},
 }
 
 // bandHeights are the numbers of rows that a product takes at once. Each has its own

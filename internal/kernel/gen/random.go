@@ -1,8 +1,10 @@
 package main
 
 var randomKernels = []kernel{
-	{name: "uniforms", parameters: "dst []float64, key Key, first, slot uint64", body: uniforms},
-	{name: "normals", parameters: "dst *Matrix, key Key, first, slot uint64", body: normals},
+	{name: "uniforms", parameters: "dst []float64, key Key, first, slot uint64", body: uniforms,
+		size: "1, len(dst), 1", piece: "part(dst, at.j), key, first+uint64(at.j.lo), slot"},
+	{name: "normals", parameters: "dst *Matrix, key Key, first, slot uint64", body: normals,
+		size: "dst.Rows, dst.Cols, 1", piece: "new(at.cells(dst)), key, first+uint64(at.j.lo), slot+uint64(at.i.lo/2)"},
 }
 
 // A generator computes Threefry for consecutive counters.

@@ -3,10 +3,14 @@ package main
 import "math"
 
 var softmaxKernels = []kernel{
-	{name: "exponentiate", parameters: "p *Matrix, top, sum []float64", body: exponentiate},
-	{name: "exp", parameters: "dst, x []float64", body: exp},
-	{name: "addLog", parameters: "dst, x []float64", body: addLog},
-	{name: "choose", parameters: "dst []int, p *Matrix, level []float64", body: choose},
+	{name: "exponentiate", parameters: "p *Matrix, top, sum []float64", body: exponentiate,
+		size: "1, p.Cols, p.Rows", piece: "new(view(p, at.k, at.j)), part(top, at.j), part(sum, at.j)", wholeDepth: true},
+	{name: "exp", parameters: "dst, x []float64", body: exp,
+		size: "1, len(dst), 1", piece: "part(dst, at.j), part(x, at.j)"},
+	{name: "addLog", parameters: "dst, x []float64", body: addLog,
+		size: "1, len(dst), 1", piece: "part(dst, at.j), part(x, at.j)"},
+	{name: "choose", parameters: "dst []int, p *Matrix, level []float64", body: choose,
+		size: "1, p.Cols, p.Rows", piece: "part(dst, at.j), new(view(p, at.k, at.j)), part(level, at.j)", wholeDepth: true},
 }
 
 const negligible = -40
