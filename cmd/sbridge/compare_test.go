@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"testing"
 )
@@ -21,7 +22,7 @@ func TestCompareMatchesColumnsByName(t *testing.T) {
 		t.Errorf("reordered columns gave %+v, want %+v", got, want)
 	}
 	// The mean distances are 11/6 between the samples of u, and 1 and 8/3 within them.
-	if r := s.compared("a.csv b.csv -columns u"); math.Abs(r.Sliced.Value-1.5) > 1e-12 || math.Abs(r.Energy.Value) > 1e-12 || r.Rows != [2]int{2, 3} {
+	if r := s.compared("a.csv b.csv -columns u -scale none"); math.Abs(r.Sliced.Value-1.5) > 1e-12 || math.Abs(r.Energy.Value) > 1e-12 || r.Rows != [2]int{2, 3} {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -39,4 +40,28 @@ func TestCompareReport(t *testing.T) {
 	s.fails("compare a.csv one.csv", exitFailure, "a.csv and one.csv: a comparison needs at least 2 rows")
 	s.fails("compare a.csv other.csv", exitFailure, `no column is named "y"`)
 	s.fails("compare a.csv", exitWrongCall, "B is missing")
+}
+
+func TestCompareNamesTheColumnsThatDiffer(t *testing.T) {
+	s := newShell(t)
+	var a, b string
+	for i := range 200 {
+		a += fmt.Sprintf("%d,%d,7\n", i*37%101*1000, i*7%11)
+		b += fmt.Sprintf("%d,%d,7\n", i*53%101*1000, i*7%11+20)
+	}
+	s.write("a.csv", "wide,moved,fixed\n"+a)
+	s.write("b.csv", "wide,moved,fixed\n"+b)
+	s.write("bare-a.csv", a)
+	s.write("bare-b.csv", b)
+	r := s.compared("a.csv b.csv")
+	if first := r.ByColumn[0]; r.Scale != "columns" || r.Energy.Value < 20*r.Energy.Floor || first.Name != "moved" || first.Column != 2 {
+		t.Errorf("got %+v", r)
+	}
+	r = s.compared("a.csv b.csv -scale none")
+	if first := r.ByColumn[0]; r.Scale != "none" || r.Energy.Value > r.Energy.Floor || math.Abs(first.Value-20) > 1e-9 || first.Unit != 1 {
+		t.Errorf("with -scale none, got %+v", r)
+	}
+	s.contains(s.out("compare a.csv b.csv"), "each column's spread", "columns that differ most\n  \"moved\"")
+	s.contains(s.out("compare bare-a.csv bare-b.csv"), "columns that differ most\n  column 2")
+	s.fails("compare a.csv b.csv -scale uniform", exitWrongCall, "columns, none")
 }

@@ -1,10 +1,12 @@
 // Package distance measures how far apart two samples are, and how far apart two
 // samples of one law would be.
 //
-// Rows are held one after another in a plain []float64, and are compared in their own
-// units. The samples may differ in size. Memory grows with the number of rows and not
-// with the number of pairs. Every processor is used, and no result depends on how many
-// there are.
+// [CompareTables] scales the columns, so that a wide one does not hide the rest, and says
+// which differ most. [Compare] and [Energy] take the rows as points in their own units.
+//
+// Rows are held one after another in a plain []float64. The samples may differ in size.
+// Memory grows with the number of rows and not with the number of pairs. Every processor
+// is used, and no result depends on how many there are.
 //
 // # Noise floors
 //
@@ -68,45 +70,83 @@ type Report struct {
 }
 
 // Compare returns the distances between the samples a and b, whose rows have the given
-// width. Each needs two rows or more, and entries no larger than 1e100.
+// width, in their own units. Each needs two rows or more, and entries no larger than 1e100.
+// For columns in different units, use [CompareTables].
 func Compare(a, b []float64, width int, o Options) (Report, error) {
+	c, err := newComparison(a, b, width, TableOptions{o, ScaleNone})
+	if err != nil {
+		return Report{}, err
+	}
+	return c.report(), nil
+}
+
+// A comparison holds the rows that stand for two samples.
+type comparison struct {
+	sliced, paired pool
+	scales         columnScales // nil if the rows keep their units
+	directions     int
+	lines          rng.Stream
+	random         *rand.Rand
+}
+
+func newComparison(a, b []float64, width int, o TableOptions) (*comparison, error) {
 	x, y := linalg.View(a, width), linalg.View(b, width)
 	if err := check("first", x); err != nil {
-		return Report{}, err
+		return nil, err
 	}
 	if err := check("second", y); err != nil {
-		return Report{}, err
+		return nil, err
 	}
-	directions := option(o.Directions, DefaultDirections, 1)
+	stream := rng.New(o.Seed)
+	c := &comparison{directions: option(o.Directions, DefaultDirections, 1), lines: stream.Fork(0), random: stream.Rand()}
 	slicedRows := option(o.SlicedRows, DefaultSlicedRows, 2)
 	pairedRows := option(o.PairedRows, DefaultPairedRows, 2)
 	if width == 1 {
-		directions = 1
+		c.directions = 1
 	}
-	stream := rng.New(o.Seed)
-	random := stream.Rand()
 
-	r := Report{Directions: directions}
-	p := newPool(subsample(x, slicedRows, random), subsample(y, slicedRows, random))
-	r.Sliced = p.sliced(directions, stream.Fork(0))
-	if max(x.Rows, y.Rows) > min(slicedRows, pairedRows) {
-		p = newPool(subsample(x, pairedRows, random), subsample(y, pairedRows, random))
+	someX, someY := subsample(x, slicedRows, c.random), subsample(y, slicedRows, c.random)
+	switch o.Scaling {
+	case ScaleColumns:
+		c.scales = newColumnScales(someX, someY)
+	case ScaleNone:
+	default:
+		panic(fmt.Sprintf("distance: there is no Scaling %d", o.Scaling))
 	}
-	bandwidth := p.medianDistance(random)
-	paired := p.discrepancies(true, energyKernel, gaussianKernel(bandwidth))
-	r.Energy, r.MMD, r.Bandwidth = paired[0].times(p.unit), paired[1], bandwidth*p.unit
-	return r, nil
+	c.sliced = newPool(someX, someY, c.scales)
+	c.paired = c.sliced
+	if max(x.Rows, y.Rows) > min(slicedRows, pairedRows) {
+		c.paired = newPool(subsample(x, pairedRows, c.random), subsample(y, pairedRows, c.random), c.scales)
+	}
+	return c, nil
 }
 
-// Energy returns the energy distance of [Report] alone, from every row. It is NaN if
-// Compare would return an error.
+func (c *comparison) report() Report {
+	r := Report{Sliced: c.sliced.sliced(c.directions, c.lines), Directions: c.directions}
+	p := c.paired
+	bandwidth := p.medianDistance(c.random)
+	paired := p.discrepancies(true, energyKernel, gaussianKernel(bandwidth))
+	r.Energy, r.MMD, r.Bandwidth = paired[0].times(p.unit), paired[1], bandwidth*p.unit
+	return r
+}
+
+// Energy returns the energy distance of [Report] alone, from every row and in their own
+// units. It is NaN if Compare would return an error.
 func Energy(a, b []float64, width int) float64 {
 	x, y := linalg.View(a, width), linalg.View(b, width)
 	if check("first", x) != nil || check("second", y) != nil {
 		return math.NaN()
 	}
-	p := newPool(x, y)
+	p := newPool(x, y, nil)
 	return p.discrepancies(false, energyKernel)[0].Value * p.unit
+}
+
+// Ratio returns the distance in noise floors, or 0 if there is no noise, as between constants.
+func (e Estimate) Ratio() float64 {
+	if e.Floor == 0 {
+		return 0
+	}
+	return e.Value / e.Floor
 }
 
 func (e Estimate) times(c float64) Estimate { return Estimate{c * e.Value, c * e.Floor, e.Rows} }

@@ -24,3 +24,24 @@ func Example() {
 	// sliced 0.38, floor 0.08
 	// energy 0.080, floor 0.003
 }
+
+// The second column has moved, which the width of the first would hide.
+func ExampleCompareTables() {
+	a, b := linalg.New(1000, 2), linalg.New(1000, 2)
+	rng.New(1).Normals(a)
+	rng.New(2).Normals(b)
+	for i := range a.Rows {
+		a.Row(i)[0] *= 1e5
+		b.Row(i)[0] *= 1e5
+		b.Row(i)[1]++
+	}
+	r, err := distance.CompareTables(a.Data, b.Data, 2, distance.TableOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("the tables differ:", r.Energy.Ratio() > 4)
+	fmt.Println("most of all in column", r.Columns[0].Index)
+	// Output:
+	// the tables differ: true
+	// most of all in column 1
+}

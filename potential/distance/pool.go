@@ -16,8 +16,10 @@ type pool struct {
 	unit float64       // the length, in the data's units, that became 1
 }
 
-func newPool(a, b linalg.Matrix) pool {
+// newPool copies the rows of a and b, and applies the scales if there are any.
+func newPool(a, b linalg.Matrix, scales columnScales) pool {
 	p := pool{rows: linalg.View(slices.Concat(a.Data, b.Data), a.Cols), n: a.Rows, m: b.Rows}
+	scales.apply(p.rows)
 	center, reach := roughMedian(p.rows), 0x1p-1000
 	for i := range p.rows.Rows {
 		row := p.rows.Row(i)
