@@ -29,13 +29,11 @@ func markOf(text []byte) marks {
 	return 0
 }
 
-// showsMark reports whether a row in the head of the table has a number with a mark.
+// showsMark reports whether a row has a number with a mark.
 func (t *textSource) showsMark(record []byte) bool {
-	if t.passed < headBytes {
-		for _, text := range t.numbersIn(record) {
-			if markOf(text) != 0 {
-				return true
-			}
+	for _, text := range t.numbersIn(record) {
+		if markOf(text) != 0 {
+			return true
 		}
 	}
 	return false

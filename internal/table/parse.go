@@ -28,12 +28,13 @@ func (t *textSource) parse(c *Chunk) error {
 func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault error) {
 	values := c.Values[i*t.Width:][:t.Width]
 	more, cells, mark := true, 0, c.marks.usual()
+	markKnown := c.marks != point|comma
 	for j := 0; j < len(t.columns) || more; j++ {
 		// Most cells are bare numbers, whose end is found by reading them.
 		if j < len(t.columns) && mark != t.separator {
 			use := t.columns[j].use
 			if x, n := scanDecimal(record, mark); n > 0 && (n == len(record) || record[n] == t.separator) && (use >= 0 || use == asCarried && mark == '.') &&
-				(c.marks != point|comma || markOf(record[:n]) == 0) {
+				(markKnown || markOf(record[:n]) == 0) {
 				if use >= 0 {
 					values[use] = x
 				} else {

@@ -8,6 +8,12 @@ func (t *textSource) isRow(record []byte) bool {
 	return !t.isBlank(record) && !t.header.has(record) && (!t.startsWithHash(record) || t.hasRowShape(t.split(record)))
 }
 
+// isPlainRow is a quick test that most rows pass, and that nothing else does: the record
+// starts with a minus sign, a point or a digit, and no line of the header starts so.
+func (t *textSource) isPlainRow(record []byte) bool {
+	return len(record) > 0 && record[0] >= '-' && record[0] <= '9' && !t.header.starts[record[0]]
+}
+
 // A header is the lines above the first row, which come again where files were joined.
 type header struct {
 	lines  map[string]bool

@@ -16,7 +16,7 @@ type textSource struct {
 	buffer []byte
 	unread []byte // the end of buffer
 	line   int64  // on which unread starts
-	passed int64  // bytes of the rows so far
+	passed int64  // bytes of the rows so far, counted until they fill a head
 
 	marks  marks // 0 until a row shows its decimal mark
 	header header
@@ -84,7 +84,12 @@ func (t *textSource) cut(c *Chunk, maxRows int) (err error) {
 			break
 		}
 		end := taken + len(record)
-		if record = bytes.TrimPrefix(record, []byte(byteOrderMark)); t.isRow(record) {
+		isRow := t.isPlainRow(record)
+		if !isRow {
+			record = bytes.TrimPrefix(record, []byte(byteOrderMark))
+			isRow = t.isRow(record)
+		}
+		if isRow && t.passed < headBytes {
 			if t.marks == 0 && t.showsMark(record) {
 				if c.Rows > 0 {
 					break // finding the mark may have to wait for more rows
@@ -94,7 +99,10 @@ func (t *textSource) cut(c *Chunk, maxRows int) (err error) {
 				}
 				continue
 			}
-			t.countRow(record)
+			t.passHeadRow(record)
+		}
+		if isRow {
+			t.gaps.confirm()
 			c.spans = append(c.spans, span{int32(end - len(record)), int32(end), t.line})
 			c.Rows++
 		} else {
@@ -116,13 +124,10 @@ func (t *textSource) cut(c *Chunk, maxRows int) (err error) {
 	return nil
 }
 
-// countRow keeps track of what later rows are judged by.
-func (t *textSource) countRow(record []byte) {
-	t.gaps.confirm()
-	if t.passed < headBytes {
-		if label := t.summaryLabel(record); label != "" && t.firstLabelled[label] == 0 {
-			t.firstLabelled[label] = t.line
-		}
+// passHeadRow counts a row in the head, and remembers its label if that could be a summary's.
+func (t *textSource) passHeadRow(record []byte) {
+	if label := t.summaryLabel(record); label != "" && t.firstLabelled[label] == 0 {
+		t.firstLabelled[label] = t.line
 	}
 	t.passed += int64(len(record))
 }
