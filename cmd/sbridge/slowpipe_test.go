@@ -48,6 +48,42 @@ func (d *dialogue) end() {
 	}
 }
 
+func TestEachLineOfASlowPipeIsAnswered(t *testing.T) {
+	const named, bare = "site,x,y\nnorth,9,-2\nsouth,8.5,-1\nnorth,11,-3\n", "9,-2\n8.5,-1\n11,-3\n"
+	s := newShell(t)
+	s.write("rows.csv", named)
+	for _, s.stdin = range []string{named, bare} {
+		rows := strings.SplitAfter(s.stdin, "\n")
+		if s.stdin == named {
+			rows = append([]string{rows[0] + rows[1]}, rows[2:]...)
+		}
+		for _, line := range []string{
+			"score model.json -", "transport model.json -", "simulate model.json -from - -keep 1 -steps 4",
+			"score model.json rows.csv -given -", "score model.json - -given rows.csv",
+		} {
+			want := strings.SplitAfter(s.out(line), "\n")
+			for _, threads := range []string{" -threads 1", " -threads 3"} {
+				d := s.talkTo(line + threads)
+				d.exchange(rows[0], want[0]+want[1])
+				d.exchange(rows[1], want[2])
+				d.exchange(rows[2], want[3])
+				d.end()
+			}
+		}
+	}
+}
+
+func TestAFaultOnASlowPipeIsReportedAtOnce(t *testing.T) {
+	s := newShell(t)
+	d := s.talkTo("transport model.json - -at 0 -threads 3")
+	d.exchange("x,y\n9,-2\n", "x,y\n9,-2\n")
+	d.exchange("9,oops\n", "")
+	if status := <-d.status; status != exitFailure {
+		t.Errorf("exit %d", status)
+	}
+	s.contains(d.messages.String(), "standard input, line 3")
+}
+
 func TestEachRowOfASlowNPYIsAnswered(t *testing.T) {
 	const rows, rowBytes = 4, 16
 	s := newShell(t)

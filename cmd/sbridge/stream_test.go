@@ -209,3 +209,14 @@ func TestBelow(t *testing.T) {
 	s.fails("score images.json rows.npy -below 5", exitWrongCall, "between 0 and 1")
 	s.fails("score model.json rows.npy -below 0.01", exitFailure, "no tail probabilities")
 }
+
+func TestSkippedLinesAreNotedForBothTables(t *testing.T) {
+	s := newShell(t)
+	s.write("ends.csv", "x,y\n9,-2\n# a pause\n8,-1\n")
+	s.write("starts.csv", "x,y\n9,-2\n# a pause\n# another\n8,-1\n")
+	_, notes := s.ok("score model.json ends.csv -given starts.csv")
+	if strings.Count(notes, "note: ends.csv: ") != 1 || strings.Count(notes, "note: starts.csv: ") != 1 {
+		t.Errorf("the notes are %q", notes)
+	}
+	s.contains(notes, "1 line", "2 lines")
+}
