@@ -43,7 +43,7 @@ func (c change) errors() (comparison, error) {
 	healthy, drifted, truth := pump(usual, random), misread(pump(c.duty, random), c.response), pump(c.duty, random)
 	read, bridged := misread(truth, c.response), make([]float64, len(truth))
 
-	options := fit.Options{From: &fit.Table{Rows: drifted, Width: 2}, Covariance: fit.Diagonal, Eps: 0.01, Seed: 1}
+	options := fit.Options{From: &fit.Table{Rows: drifted, Width: 2}, Components: 8, Covariance: fit.Diagonal, Eps: 0.01, Seed: 1}
 	result, err := fit.Learn(context.Background(), fit.Table{Rows: healthy, Width: 2}, options)
 	if err != nil {
 		return comparison{}, err
