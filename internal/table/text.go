@@ -73,6 +73,7 @@ func (t *textSource) cut(c *Chunk, maxRows int) (err error) {
 	const chunkBytes = 256 << 10
 	maxRows = min(maxRows, max(1, chunkValues/t.Width))
 	taken := 0 // bytes of t.unread
+	shared := false
 	for c.Rows < maxRows && taken < chunkBytes {
 		record, size, lines := t.record(t.unread[taken:], t.ended)
 		if size == 0 && (c.Rows == 0 || t.options.Size > 0) { // only a pipe can keep rows waiting
@@ -82,6 +83,9 @@ func (t *textSource) cut(c *Chunk, maxRows int) (err error) {
 		}
 		if size == 0 {
 			break
+		}
+		if !shared && t.options.Size == 0 && !t.ended {
+			maxRows, shared = t.evenShare(maxRows), true
 		}
 		end := taken + len(record)
 		isRow := t.isPlainRow(record)
@@ -122,6 +126,14 @@ func (t *textSource) cut(c *Chunk, maxRows int) (err error) {
 	row := c.spans[c.Rows-1]
 	t.last, t.lastLine = append(t.last[:0], c.raw[row.start:row.end]...), row.line
 	return nil
+}
+
+// evenShare divides the lines that have arrived into equal chunks of at most maxRows. A
+// short chunk after a long one would leave its worker waiting for its turn to write.
+func (t *textSource) evenShare(maxRows int) int {
+	lines := max(1, bytes.Count(t.unread, []byte{t.newline}))
+	chunks := (lines + maxRows - 1) / maxRows
+	return (lines + chunks - 1) / chunks
 }
 
 // passHeadRow counts a row in the head, and remembers its label if that could be a summary's.
