@@ -136,7 +136,8 @@ func TestNPYOfUnknownLength(t *testing.T) {
 }
 
 func TestChunksReuseTheirBuffers(t *testing.T) {
-	r, err := Open(strings.NewReader("tag,x\n"+strings.Repeat("a,1.5\n", 20000)), "f", Options{})
+	text := "tag,x\n" + strings.Repeat("a,1.5\n", 20000)
+	r, err := Open(strings.NewReader(text), "f", Options{Size: int64(len(text))})
 	if err != nil {
 		t.Fatal(err)
 	}
