@@ -39,6 +39,8 @@ type Model struct {
 	projection block.Projection
 	logVolume  float64
 	limit      float64 // the largest entry of a row whose squares cannot overflow on the way
+
+	fingerprint func() uint64
 }
 
 // NewModel returns the model of a bridge seen through a frame, which it keeps.
@@ -46,11 +48,16 @@ func NewModel(frame Frame, bridge *Bridge, source Source) (*Model, error) {
 	if err := frame.Validate(); err != nil {
 		return nil, err
 	}
+	if source != NormalStart && source != SampledStart {
+		return nil, fmt.Errorf("the source is %d, which is neither NormalStart nor SampledStart", source)
+	}
 	if frame.Dim() != bridge.Dim() {
 		return nil, fmt.Errorf("the frame has %d coordinates and the process has %d", frame.Dim(), bridge.Dim())
 	}
 	limit := min(1e150, 1e120*slices.Min(frame.Scale)/max(1, bridge.gain.Trace()))
-	return &Model{frame: frame, bridge: bridge, source: source, projection: frame.Projection(), logVolume: frame.logVolume(), limit: limit}, nil
+	m := &Model{frame: frame, bridge: bridge, source: source, projection: frame.Projection(), logVolume: frame.logVolume(), limit: limit}
+	m.fingerprint = sync.OnceValue(m.newFingerprint)
+	return m, nil
 }
 
 // Width returns the number of columns in a row.
@@ -135,7 +142,11 @@ func share[T any](all []T, lo, hi, n int) []T { return all[len(all)/n*lo : len(a
 func (m *Model) runBlock(j *job, first int, do step) error {
 	for _, rows := range [...][]float64{j.ends, j.from} {
 		if i := firstBeyond(rows, m.limit); i >= 0 {
-			return &RowError{first + i/m.Width(), i % m.Width(), fmt.Sprintf("%g is not a number that the model can work with; the limit is ±%.0e", rows[i], m.limit)}
+			problem := fmt.Sprintf("%g is too large for the model to work with; the limit is ±%.0e", rows[i], m.limit)
+			if math.IsNaN(rows[i]) {
+				problem = "the value is missing (NaN)"
+			}
+			return &RowError{first + i/m.Width(), i % m.Width(), problem}
 		}
 	}
 	arena := block.Borrow()

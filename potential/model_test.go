@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -244,6 +245,18 @@ func BenchmarkBulk(b *testing.B) {
 					b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/float64(c.rows), "ns/row")
 				})
 			}
+		}
+	}
+}
+
+func TestFaultsAreNamed(t *testing.T) {
+	model := diffusion(0)
+	if _, err := potential.NewModel(model.Frame(), model.Bridge(), 2); err == nil {
+		t.Error("an unknown source is accepted")
+	}
+	for value, want := range map[float64]string{math.NaN(): "missing (NaN)", 1e200: "too large"} {
+		if err := model.Transport([]float64{0}, []float64{value}, rng.New(1)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("for %g, the error is %v", value, err)
 		}
 	}
 }

@@ -2,11 +2,27 @@ package potential
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/sbridge/sbridge/linalg"
 )
+
+// CheckNames returns an error unless names is empty, or has a different name for each of width columns.
+func CheckNames(names []string, width int) error {
+	if len(names) > 0 && len(names) != width {
+		return fmt.Errorf("has %d names for %d columns", len(names), width)
+	}
+	seen := make(map[string]bool, len(names))
+	for _, name := range names {
+		if seen[name] {
+			return fmt.Errorf("has the name %.40q twice", name)
+		}
+		seen[name] = true
+	}
+	return nil
+}
 
 // A Record is what a model remembers of its fit.
 type Record struct {

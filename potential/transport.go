@@ -13,7 +13,7 @@ import (
 )
 
 // Sample fills dst with exact end points of paths from the normal start. Row i depends
-// only on the stream's row i, so stream.Skip continues a draw or splits it.
+// only on the model and the stream's row i, so stream.Skip continues a draw or splits it.
 func (m *Model) Sample(dst []float64, stream rng.Stream) error {
 	return m.SampleAt(dst, 1, stream)
 }
@@ -27,6 +27,8 @@ func (m *Model) SampleAt(dst []float64, fraction float64, stream rng.Stream) err
 }
 
 // Transport sets each row of dst to an exact draw of the end point from that row of starts.
+// Its noise depends on the model, the start and the stream's row, so draws that differ in any
+// of the three are independent.
 func (m *Model) Transport(dst, starts []float64, stream rng.Stream) error {
 	return m.TransportAt(dst, starts, 1, stream)
 }
@@ -84,10 +86,10 @@ func (m *Model) runAt(j *job, fraction float64, do step) error {
 // A course holds the states of a job's paths in a block, and the part of their starts that is off the basis.
 type course struct{ x, off linalg.Matrix }
 
-// begin puts c at time 0.
+// begin puts c at time 0, and gives the job its own noise.
 func (m *Model) begin(c *course, j *job, arena *block.Arena) {
 	arena.Place(&c.x, m.bridge.Dim(), kernel.Pad(j.n))
-	if len(j.from) == 0 {
+	if j.stream = m.noise(j, arena); len(j.from) == 0 {
 		j.stream.Fork(startFork).NormalColumns(c.x)
 		return
 	}

@@ -23,6 +23,7 @@ import (
 type Stream struct {
 	key   kernel.Key
 	first uint64
+	rows  []uint64 // if not nil, row i is first + rows[i], and there are no others
 }
 
 // Normals count their columns up from 0. The other uses of a key take the last ones.
@@ -36,17 +37,56 @@ const (
 func New(seed uint64) Stream { return Stream{key: kernel.Key{seed}} }
 
 // Skip returns the stream whose row 0 is row n of s.
-func (s Stream) Skip(n uint64) Stream { return Stream{s.key, s.first + n} }
+func (s Stream) Skip(n uint64) Stream {
+	if s.rows != nil {
+		s.rows = s.rows[n:]
+	} else {
+		s.first += n
+	}
+	return s
+}
+
+// Pick returns the finite stream whose row i is row rows[i] of s. It keeps the slice, and
+// panics if s is itself finite.
+func (s Stream) Pick(rows []uint64) Stream {
+	if s.rows != nil {
+		panic("rng: rows are picked from a finite stream")
+	}
+	return Stream{s.key, s.first, rows}
+}
+
+// counting holds 0, 1, 2, …. It never changes.
+var counting = func() (rows [1024]uint64) {
+	for i := range rows {
+		rows[i] = uint64(i)
+	}
+	return rows
+}()
+
+// run returns the numbers of the rows from lo on, at least one and no further than hi, as
+// offsets from first.
+func (s *Stream) run(lo, hi int) (offsets []uint64, first uint64) {
+	if s.rows != nil {
+		return s.rows[lo:hi:len(s.rows)], s.first
+	}
+	return counting[:min(hi-lo, len(counting))], s.first + uint64(lo)
+}
 
 // Fork returns a stream that is independent of s and of its forks with other labels.
 // It has skipped as many rows as s has.
 func (s Stream) Fork(label uint64) Stream {
 	x, y := kernel.Threefry(s.key, label, forkSlot)
-	return Stream{kernel.Key{x, y}, s.first}
+	return Stream{kernel.Key{x, y}, s.first, s.rows}
 }
 
 // Uniforms sets dst[i] to the uniform number of row i, in [0, 1).
-func (s Stream) Uniforms(dst []float64) { kernel.Uniforms(dst, s.key, s.first, uniformSlot) }
+func (s Stream) Uniforms(dst []float64) {
+	for lo := 0; lo < len(dst); {
+		rows, first := s.run(lo, len(dst))
+		kernel.Uniforms(dst[lo:lo+len(rows)], s.key, rows, first, uniformSlot)
+		lo += len(rows)
+	}
+}
 
 // Normals sets row i of dst to the first standard normal numbers of row i of the stream.
 func (s Stream) Normals(dst linalg.Matrix) {
@@ -56,16 +96,23 @@ func (s Stream) Normals(dst linalg.Matrix) {
 	columns := arena.Matrix(dst.Cols, width)
 	for lo := 0; lo < dst.Rows; lo += width {
 		n := min(width, dst.Rows-lo)
-		s.Skip(uint64(lo)).NormalColumns(columns.ColRange(0, kernel.Pad(n)))
+		s.Skip(uint64(lo)).NormalColumns(columns.ColRange(0, n))
 		kernel.Transpose(dst.RowRange(lo, lo+n), columns.ColRange(0, n))
 	}
 }
 
 // NormalColumns fills dst with the transpose of what [Stream.Normals] gives: column j
 // is row j of the stream. It is the faster of the two.
-func (s Stream) NormalColumns(dst linalg.Matrix) { kernel.Normals(dst, s.key, s.first, 0) }
+func (s Stream) NormalColumns(dst linalg.Matrix) {
+	for lo := 0; lo < dst.Cols; {
+		rows, first := s.run(lo, dst.Cols)
+		kernel.Normals(dst.ColRange(lo, lo+len(rows)), s.key, rows, first, 0)
+		lo += len(rows)
+	}
+}
 
 // Rand returns an ordinary sequential generator seeded by s, for shuffles and the like.
 func (s Stream) Rand() *rand.Rand {
-	return rand.New(rand.NewPCG(kernel.Threefry(s.key, s.first, randSlot)))
+	rows, first := s.run(0, 1)
+	return rand.New(rand.NewPCG(kernel.Threefry(s.key, first+rows[0], randSlot)))
 }

@@ -84,3 +84,10 @@ func TestSeededOutputIsFrozen(t *testing.T) {
 		t.Errorf("the sequential generator starts with %d", got)
 	}
 }
+
+func TestPickedRowsAreThoseOfTheStream(t *testing.T) {
+	stream, all, got := New(3).Skip(5), linalg.New(3000, 3), linalg.New(3, 3)
+	stream.Fork(1).Normals(all)
+	stream.Pick([]uint64{1, 2999, 0, 7}).Skip(1).Fork(1).Normals(got)
+	expect.Near(t, "normals", got.Data, slices.Concat(all.Row(2999), all.Row(0), all.Row(7)), 0)
+}

@@ -13,11 +13,12 @@ import (
 type Arena struct {
 	floats []float64
 	ints   []int
+	words  []uint64
 	used   Mark
 }
 
 // A Mark is a level to which an arena can be rewound.
-type Mark struct{ floats, ints int }
+type Mark struct{ floats, ints, words int }
 
 var arenas = sync.Pool{New: func() any { return new(Arena) }}
 
@@ -48,6 +49,9 @@ func (a *Arena) Zeros(n int) []float64 {
 
 // Ints returns n integers.
 func (a *Arena) Ints(n int) []int { return take(&a.ints, &a.used.ints, n) }
+
+// Words returns n words of 64 bits.
+func (a *Arena) Words(n int) []uint64 { return take(&a.words, &a.used.words, n) }
 
 // Matrix returns a matrix. Rows whose length would map them all to the same few sets
 // of the cache get a gap between them.

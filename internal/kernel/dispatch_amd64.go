@@ -500,71 +500,71 @@ func peakAVX512(rounds int) float64
 //go:noescape
 func peakAVX2(rounds int) float64
 
-func uniforms(dst []float64, key Key, first, slot uint64) {
+func uniforms(dst []float64, key Key, rows []uint64, first, slot uint64) {
 	if long(1, len(dst), 1) && active != portable {
-		uniformsInPieces(dst, key, first, slot)
+		uniformsInPieces(dst, key, rows, first, slot)
 		return
 	}
 	if active == avx512 {
-		uniformsAVX512(dst, key, first, slot)
+		uniformsAVX512(dst, key, rows, first, slot)
 		return
 	}
 	if active == avx2 {
-		uniformsAVX2(dst, key, first, slot)
+		uniformsAVX2(dst, key, rows, first, slot)
 		return
 	}
-	uniformsGo(dst, key, first, slot)
+	uniformsGo(dst, key, rows, first, slot)
 }
 
-func uniformsInPieces(dst []float64, key Key, first, slot uint64) {
+func uniformsInPieces(dst []float64, key Key, rows []uint64, first, slot uint64) {
 	eachPiece(1, len(dst), 1, func(at piece) {
 		switch active {
 		case avx512:
-			uniformsAVX512(part(dst, at.j), key, first+uint64(at.j.lo), slot)
+			uniformsAVX512(part(dst, at.j), key, part(rows, at.j), first, slot)
 		case avx2:
-			uniformsAVX2(part(dst, at.j), key, first+uint64(at.j.lo), slot)
+			uniformsAVX2(part(dst, at.j), key, part(rows, at.j), first, slot)
 		}
 	})
 }
 
 //go:noescape
-func uniformsAVX512(dst []float64, key Key, first, slot uint64)
+func uniformsAVX512(dst []float64, key Key, rows []uint64, first, slot uint64)
 
 //go:noescape
-func uniformsAVX2(dst []float64, key Key, first, slot uint64)
+func uniformsAVX2(dst []float64, key Key, rows []uint64, first, slot uint64)
 
-func normals(dst *Matrix, key Key, first, slot uint64) {
+func normals(dst *Matrix, key Key, rows []uint64, first, slot uint64) {
 	if long(dst.Rows, dst.Cols, 1) && active != portable {
-		normalsInPieces(dst, key, first, slot)
+		normalsInPieces(dst, key, rows, first, slot)
 		return
 	}
 	if active == avx512 {
-		normalsAVX512(dst, key, first, slot)
+		normalsAVX512(dst, key, rows, first, slot)
 		return
 	}
 	if active == avx2 {
-		normalsAVX2(dst, key, first, slot)
+		normalsAVX2(dst, key, rows, first, slot)
 		return
 	}
-	normalsGo(dst, key, first, slot)
+	normalsGo(dst, key, rows, first, slot)
 }
 
-func normalsInPieces(dst *Matrix, key Key, first, slot uint64) {
+func normalsInPieces(dst *Matrix, key Key, rows []uint64, first, slot uint64) {
 	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
 		switch active {
 		case avx512:
-			normalsAVX512(new(at.cells(dst)), key, first+uint64(at.j.lo), slot+uint64(at.i.lo/2))
+			normalsAVX512(new(at.cells(dst)), key, part(rows, at.j), first, slot+uint64(at.i.lo/2))
 		case avx2:
-			normalsAVX2(new(at.cells(dst)), key, first+uint64(at.j.lo), slot+uint64(at.i.lo/2))
+			normalsAVX2(new(at.cells(dst)), key, part(rows, at.j), first, slot+uint64(at.i.lo/2))
 		}
 	})
 }
 
 //go:noescape
-func normalsAVX512(dst *Matrix, key Key, first, slot uint64)
+func normalsAVX512(dst *Matrix, key Key, rows []uint64, first, slot uint64)
 
 //go:noescape
-func normalsAVX2(dst *Matrix, key Key, first, slot uint64)
+func normalsAVX2(dst *Matrix, key Key, rows []uint64, first, slot uint64)
 
 func exponentiate(p *Matrix, top, sum []float64) {
 	if long(1, p.Cols, p.Rows) && active != portable {

@@ -368,53 +368,53 @@ func peakInPieces(rounds int) float64 {
 //go:noescape
 func peakNEON(rounds int) float64
 
-func uniforms(dst []float64, key Key, first, slot uint64) {
+func uniforms(dst []float64, key Key, rows []uint64, first, slot uint64) {
 	if long(1, len(dst), 1) && active != portable {
-		uniformsInPieces(dst, key, first, slot)
+		uniformsInPieces(dst, key, rows, first, slot)
 		return
 	}
 	if active == neon {
-		uniformsNEON(dst, key, first, slot)
+		uniformsNEON(dst, key, rows, first, slot)
 		return
 	}
-	uniformsGo(dst, key, first, slot)
+	uniformsGo(dst, key, rows, first, slot)
 }
 
-func uniformsInPieces(dst []float64, key Key, first, slot uint64) {
+func uniformsInPieces(dst []float64, key Key, rows []uint64, first, slot uint64) {
 	eachPiece(1, len(dst), 1, func(at piece) {
 		switch active {
 		case neon:
-			uniformsNEON(part(dst, at.j), key, first+uint64(at.j.lo), slot)
+			uniformsNEON(part(dst, at.j), key, part(rows, at.j), first, slot)
 		}
 	})
 }
 
 //go:noescape
-func uniformsNEON(dst []float64, key Key, first, slot uint64)
+func uniformsNEON(dst []float64, key Key, rows []uint64, first, slot uint64)
 
-func normals(dst *Matrix, key Key, first, slot uint64) {
+func normals(dst *Matrix, key Key, rows []uint64, first, slot uint64) {
 	if long(dst.Rows, dst.Cols, 1) && active != portable {
-		normalsInPieces(dst, key, first, slot)
+		normalsInPieces(dst, key, rows, first, slot)
 		return
 	}
 	if active == neon {
-		normalsNEON(dst, key, first, slot)
+		normalsNEON(dst, key, rows, first, slot)
 		return
 	}
-	normalsGo(dst, key, first, slot)
+	normalsGo(dst, key, rows, first, slot)
 }
 
-func normalsInPieces(dst *Matrix, key Key, first, slot uint64) {
+func normalsInPieces(dst *Matrix, key Key, rows []uint64, first, slot uint64) {
 	eachPiece(dst.Rows, dst.Cols, 1, func(at piece) {
 		switch active {
 		case neon:
-			normalsNEON(new(at.cells(dst)), key, first+uint64(at.j.lo), slot+uint64(at.i.lo/2))
+			normalsNEON(new(at.cells(dst)), key, part(rows, at.j), first, slot+uint64(at.i.lo/2))
 		}
 	})
 }
 
 //go:noescape
-func normalsNEON(dst *Matrix, key Key, first, slot uint64)
+func normalsNEON(dst *Matrix, key Key, rows []uint64, first, slot uint64)
 
 func exponentiate(p *Matrix, top, sum []float64) {
 	if long(1, p.Cols, p.Rows) && active != portable {

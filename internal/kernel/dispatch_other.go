@@ -64,12 +64,12 @@ func peak(rounds int) float64 {
 	return peakGo(rounds)
 }
 
-func uniforms(dst []float64, key Key, first, slot uint64) {
-	uniformsGo(dst, key, first, slot)
+func uniforms(dst []float64, key Key, rows []uint64, first, slot uint64) {
+	uniformsGo(dst, key, rows, first, slot)
 }
 
-func normals(dst *Matrix, key Key, first, slot uint64) {
-	normalsGo(dst, key, first, slot)
+func normals(dst *Matrix, key Key, rows []uint64, first, slot uint64) {
+	normalsGo(dst, key, rows, first, slot)
 }
 
 func exponentiate(p *Matrix, top, sum []float64) {

@@ -95,8 +95,8 @@ var cases = map[string]func(b *bed, r, n int){
 	},
 	"Uniforms and Normals": func(b *bed, r, n int) {
 		key := Key{b.Uint64(), b.Uint64()}
-		Uniforms(b.vector(n), key, 1<<64-5, b.Uint64())
-		Normals(b.matrix(r, n), key, b.Uint64(), b.Uint64())
+		Uniforms(b.vector(n), key, counting, 1<<64-5, b.Uint64())
+		Normals(b.matrix(r, n), key, counting, b.Uint64(), b.Uint64())
 	},
 }
 

@@ -62,7 +62,7 @@ func TestLongCallsMatchTheirTwins(t *testing.T) {
 		check("Transpose", func() { Transpose(dst, in(n, r, 0)) })
 		check("Gather", func() { Gather(dst, in(n, r, 0), index) })
 		check("GatherPlanes", func() { GatherPlanes(dst, in(n, 3*r, 0), index, x, y) })
-		check("Normals", func() { Normals(dst, Key{1, 2}, 3, 4) })
+		check("Normals", func() { Normals(dst, Key{1, 2}, countTo(n), 3, 4) })
 		check("Mul", func() { Mul(dst, in(r, 3, 0), in(3, n, 1), Set); Mul(dst, in(2, r, 0), in(2, n, 1), Add|TransposeA) })
 		check("Mul of no depth", func() { Mul(dst, Matrix{Rows: r, Stride: 1}, Matrix{Cols: n}, Set) })
 		check("AddDots", func() { AddDots(dst, in(r, 3, 0), in(n, 3, 1)) })
@@ -90,7 +90,7 @@ func TestLongCallsMatchTheirTwins(t *testing.T) {
 	})
 	check("Divide and Sqrt", func() { Divide(out, out, noise); Sqrt(out, out) })
 	check("Exp and AddLog", func() { Exp(out, noise); AddLog(out, noise[1:]) })
-	check("Uniforms", func() { Uniforms(out, Key{1, 2}, 3, 4) })
+	check("Uniforms", func() { Uniforms(out, Key{1, 2}, countTo(len(out)), 3, 4) })
 	check("Widen", func() { Widen(out, bytes) })
 	if n := testing.AllocsPerRun(1, func() { AddDots(Matrix{out, 200, 200, 200}, in(200, 200, 0), in(200, 200, 1)) }); n != 0 {
 		t.Errorf("a long call makes %v allocations", n)

@@ -38,29 +38,32 @@ func round(x, y uint64, turn int) (uint64, uint64) {
 // oneToTwo maps the high 52 bits of x to [1, 2).
 func oneToTwo(x uint64) float64 { return math.Float64frombits(0x3FF<<52 | x>>12) }
 
-// Uniforms sets dst[j] to a number in [0, 1) from the counter (first + j, slot).
-func Uniforms(dst []float64, key Key, first, slot uint64) { uniforms(dst, key, first, slot) }
+// Uniforms sets dst[j] to a number in [0, 1) from the counter (first + rows[j], slot).
+func Uniforms(dst []float64, key Key, rows []uint64, first, slot uint64) {
+	need(len(rows), len(dst))
+	uniforms(dst, key, rows, first, slot)
+}
 
-func uniformsGo(dst []float64, key Key, first, slot uint64) {
+func uniformsGo(dst []float64, key Key, rows []uint64, first, slot uint64) {
 	for j := range dst {
-		x, _ := Threefry(key, first+uint64(j), slot)
+		x, _ := Threefry(key, first+rows[j], slot)
 		dst[j] = oneToTwo(x) - 1
 	}
 }
 
 // Normals fills dst with standard normals. Rows 2i and 2i+1 of column j are the
-// Box–Muller pair of the counter (first + j, slot + i). The rows must not overlap.
-func Normals(dst Matrix, key Key, first, slot uint64) {
-	if !filled(&dst, dst.Rows, dst.Cols) {
+// Box–Muller pair of the counter (first + rows[j], slot + i). The rows must not overlap.
+func Normals(dst Matrix, key Key, rows []uint64, first, slot uint64) {
+	if need(len(rows), dst.Cols); !filled(&dst, dst.Rows, dst.Cols) {
 		return
 	}
-	if normals(&dst, key, first, slot); dst.Rows%2 == 0 {
+	if normals(&dst, key, rows, first, slot); dst.Rows%2 == 0 {
 		return
 	}
 	const width = 64
 	var pair [2 * width]float64
 	for lo, last := 0, row(&dst, dst.Rows-1); lo < len(last); lo += width {
-		normals(&Matrix{pair[:], 2, min(width, len(last)-lo), width}, key, first+uint64(lo), slot+uint64(dst.Rows/2))
+		normals(&Matrix{pair[:], 2, min(width, len(last)-lo), width}, key, rows[lo:], first, slot+uint64(dst.Rows/2))
 		copy(last[lo:], pair[:width])
 	}
 }
@@ -82,10 +85,10 @@ func halfTurn(y uint64) (sin, cos float64) {
 }
 
 // normalsGo leaves out an odd last row.
-func normalsGo(dst *Matrix, key Key, first, slot uint64) {
+func normalsGo(dst *Matrix, key Key, rows []uint64, first, slot uint64) {
 	for i := 0; i+1 < dst.Rows; i += 2 {
 		for j := range dst.Cols {
-			x, y := Threefry(key, first+uint64(j), slot+uint64(i/2))
+			x, y := Threefry(key, first+rows[j], slot+uint64(i/2))
 			radius := math.Sqrt(-2 * quickLog(2-oneToTwo(x)))
 			// The angle covers the right half of the circle, and a spare bit mirrors it.
 			sin, cos := halfTurn(y)

@@ -29,7 +29,7 @@ func TestMatricesThatOutrunTheirDataPanic(t *testing.T) {
 			m := []Matrix{good, good, good, good}
 			m[place] = bad
 			for operands, calls := range []map[string]func(){{
-				"Normals":      func() { Normals(m[0], Key{}, 0, 0) },
+				"Normals":      func() { Normals(m[0], Key{}, counting, 0, 0) },
 				"Exponentiate": func() { Exponentiate(m[0], data, data) },
 				"Choose":       func() { Choose(index, m[0], data) },
 			}, {

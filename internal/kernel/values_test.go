@@ -41,7 +41,7 @@ func TestNormalsAreBoxMullerPairs(t *testing.T) {
 		want[2*pair*n+j], want[(2*pair+1)*n+j] = radius*cos*(1-2*float64(y&1)), radius*sin
 	}
 	Each(func() {
-		Normals(got, Key{3, 4}, 0, 0)
+		Normals(got, Key{3, 4}, counting, 0, 0)
 		for i, v := range want[:3*n] {
 			if !(math.Abs(got.Data[i]-v) <= 1e-13) {
 				t.Fatalf("%s: draw %d is %v, want %v", Name(), i, got.Data[i], v)
@@ -57,7 +57,7 @@ func TestAColumnDoesNotDependOnItsPlace(t *testing.T) {
 	run := func(first, n int) Matrix {
 		x, p := Matrix{make([]float64, depth*n), depth, n, n}, Matrix{make([]float64, rows*n), rows, n, n}
 		top, sum := make([]float64, n), make([]float64, n)
-		Normals(x, Key{5, 6}, uint64(first), 0)
+		Normals(x, Key{5, 6}, counting, uint64(first), 0)
 		Mul(p, theta, x, Set)
 		Exponentiate(p, top, sum)
 		AddLog(top, sum)
@@ -86,7 +86,7 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 			var top, sum [8]float64
 			var index [8]int
 			x, y := Matrix{cells[0][:], 8, 8, 8}, Matrix{cells[1][:], 8, 8, 8}
-			Normals(x, Key{}, 0, 0)
+			Normals(x, Key{}, counting, 0, 0)
 			Mul(y, x, x, Set)
 			AddDots(y, x, x)
 			Exponentiate(y, top[:], sum[:])
@@ -100,4 +100,15 @@ func TestKernelsDoNotAllocate(t *testing.T) {
 			t.Errorf("%s: %v allocations", Name(), allocations)
 		}
 	})
+}
+
+// counting holds rows for the random kernels.
+var counting = countTo(1 << 16)
+
+func countTo(n int) []uint64 {
+	rows := make([]uint64, n)
+	for i := range rows {
+		rows[i] = uint64(i)
+	}
+	return rows
 }

@@ -1,10 +1,10 @@
 package rowset
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
+	"github.com/sbridge/sbridge/internal/block"
 	"github.com/sbridge/sbridge/linalg"
 )
 
@@ -21,7 +21,7 @@ func (s *Set) Distinct() *Set {
 			continue
 		}
 		row := s.Table.Row(s.Row(i))
-		at := int(hash(row) >> shift)
+		at := int(block.Hash(row) >> shift)
 		for slots[at] != 0 && !slices.Equal(row, s.Table.Row(index[slots[at]-1])) {
 			at = (at + 1) & (len(slots) - 1)
 		}
@@ -37,14 +37,4 @@ func (s *Set) Distinct() *Set {
 		distinct.Weights = linalg.Scale(1/slices.Max(weights), weights)
 	}
 	return distinct.Normalised()
-}
-
-// hash mixes the entries of a row in two independent chains.
-func hash(row []float64) uint64 {
-	const odd = 0x9E3779B97F4A7C15
-	var a, b uint64
-	for _, v := range row {
-		a, b = b, bits.RotateLeft64((a^math.Float64bits(v+0))*odd, 29) // adding 0 turns −0 into 0
-	}
-	return (a*odd + b) * odd
 }

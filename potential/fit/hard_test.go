@@ -96,6 +96,7 @@ func TestRefusals(t *testing.T) {
 		"every row is the same":  {fit.Table{Rows: []float64{1, 2, 1, 2}, Width: 2}, fit.Options{}},
 		"only 3 different rows":  {with(), fit.Options{Components: 10}},
 		"weight -1 in row 2":     {with(1, -1, 1), fit.Options{}},
+		`name "x" twice`:         {fit.Table{Rows: good.Rows, Width: 2, Columns: []string{"x", "x"}}, fit.Options{}},
 		"all zero":               {with(0, 0, 0), fit.Options{}},
 		"2 weights for 3 rows":   {with(1, 1), fit.Options{}},
 		`"gain" is constant`:     {flat, fit.Options{From: &good}},

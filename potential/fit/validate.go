@@ -9,6 +9,7 @@ import (
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/opt"
+	"github.com/sbridge/sbridge/potential"
 )
 
 // validate checks all that does not depend on the frame.
@@ -63,8 +64,10 @@ func (t *Table) validate() error {
 		return errors.New("has no rows")
 	case len(t.Rows)%t.Width != 0:
 		return fmt.Errorf("has %d numbers, which do not make whole rows of %d", len(t.Rows), t.Width)
-	case t.Columns != nil && len(t.Columns) != t.Width:
-		return fmt.Errorf("has %d names for %d columns", len(t.Columns), t.Width)
+	}
+	switch err := potential.CheckNames(t.Columns, t.Width); {
+	case err != nil:
+		return err
 	case t.Weights == nil:
 		return nil
 	case len(t.Weights) != len(t.Rows)/t.Width:

@@ -41,7 +41,7 @@ func (f *fitter) newVia() (*via, error) {
 // distance returns the energy distance. Its noise is the same for every model, so it is smooth in them.
 func (v *via) distance(model *potential.Model) float64 {
 	moved := make([]float64, len(v.starts))
-	if model.TransportAt(moved, v.starts, v.At, v.stream) != nil {
+	if model.CommonNoise().TransportAt(moved, v.starts, v.At, v.stream) != nil {
 		return math.Inf(1)
 	}
 	return distance.Energy(v.frame.Encode(moved), v.wanted, v.frame.Dim())

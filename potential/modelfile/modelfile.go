@@ -20,15 +20,8 @@ var sourceNames = []string{potential.NormalStart: "normal", potential.SampledSta
 
 // checkLabels checks the fields of a model that its constructor does not see.
 func checkLabels(m *potential.Model) error {
-	if len(m.Columns) > 0 && len(m.Columns) != m.Width() {
-		return fmt.Errorf("columns: has %d names, where the frame has %d columns", len(m.Columns), m.Width())
-	}
-	seen := make(map[string]bool, len(m.Columns))
-	for _, name := range m.Columns {
-		if seen[name] {
-			return fmt.Errorf("columns: has %.40q twice", name)
-		}
-		seen[name] = true
+	if err := potential.CheckNames(m.Columns, m.Width()); err != nil {
+		return fmt.Errorf("columns: %w", err)
 	}
 	size := 1.0 // a float, which cannot wrap around
 	for _, n := range m.Shape {

@@ -87,7 +87,6 @@ type backend interface {
 	zeroIfLess(v, a, b *register) *register
 	sumLanes(a, b *register) *register // the sum of a's lanes, then the sum of b's
 	addFew(a, b *register) *register
-	laneNumbers() *register
 }
 
 // A looker is a back end that can index a table of 16 words by the low bits of each lane.

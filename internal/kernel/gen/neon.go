@@ -115,7 +115,6 @@ func (n *neon) root(v *register) *register         { return n.word("fsqrt", v) }
 func (n *neon) addProduct(sum, a, b *register)     { n.emit("VFMLA %v.D2, %v.D2, %v.D2", b, a, sum) }
 func (n *neon) sumLanes(a, b *register) *register  { return n.word("faddp", a, b) }
 func (n *neon) addFew(a, b *register) *register    { return n.word("fadd", a, b) }
-func (n *neon) laneNumbers() *register             { return n.constants(0, 1) }
 
 func (n *neon) broadcast(a address) *register {
 	if a.offset != 0 {

@@ -1,23 +1,24 @@
 package main
 
 var randomKernels = []kernel{
-	{name: "uniforms", parameters: "dst []float64, key Key, first, slot uint64", body: uniforms,
-		size: "1, len(dst), 1", piece: "part(dst, at.j), key, first+uint64(at.j.lo), slot"},
-	{name: "normals", parameters: "dst *Matrix, key Key, first, slot uint64", body: normals,
-		size: "dst.Rows, dst.Cols, 1", piece: "new(at.cells(dst)), key, first+uint64(at.j.lo), slot+uint64(at.i.lo/2)"},
+	{name: "uniforms", parameters: "dst []float64, key Key, rows []uint64, first, slot uint64", body: uniforms,
+		size: "1, len(dst), 1", piece: "part(dst, at.j), key, part(rows, at.j), first, slot"},
+	{name: "normals", parameters: "dst *Matrix, key Key, rows []uint64, first, slot uint64", body: normals,
+		size: "dst.Rows, dst.Cols, 1", piece: "new(at.cells(dst)), key, part(rows, at.j), first, slot+uint64(at.i.lo/2)"},
 }
 
-// A generator computes Threefry for consecutive counters.
+// A generator computes Threefry for the counters (first + a row, slot).
 type generator struct {
 	*machine
 	injections [6]func() bundle // what x and y gain after rounds 4, 8 and 12
-	x, y       bundle           // variables: the next vector of counters, plus the key
+	first      func() bundle    // plus the key
+	y          bundle           // a variable: the slot, plus the key
 }
 
 func newGenerator(m *machine) *generator {
 	k0, k1 := m.scalar("key_0"), m.scalar("key_1")
 	k2 := m.xor(m.xor(k0, k1), m.bits(0x1BD11BDAA9FC1A22))
-	g := &generator{machine: m, y: m.addBits(m.scalar("slot"), k1), x: bundle{m.newVector()}}
+	g := &generator{machine: m, y: m.addBits(m.scalar("slot"), k1), first: m.park(m.addBits(m.scalar("first"), k0))}
 	schedule := []bundle{k1, k2, k0, k1}
 	for i := range 3 {
 		g.injections[2*i] = m.park(schedule[i])
@@ -26,20 +27,9 @@ func newGenerator(m *machine) *generator {
 	return g
 }
 
-// rewind goes back to the first column.
-func (g *generator) rewind() {
-	g.assign(g.x, g.addBits(g.addBits(g.scalar("first"), g.scalar("key_0")), bundle{g.laneNumbers()}))
-}
-
-// next returns the random bits of the next bundle of columns.
-func (g *generator) next() (x, y bundle) {
-	step := g.bits(uint64(g.lanes))
-	y = g.y
-	x = build(g.width, func(int) *register {
-		mixed := g.addBits(g.x, y)
-		g.assign(g.x, g.addBits(g.x, step))
-		return mixed[0]
-	})
+// bitsOf returns the random bits of a bundle of rows.
+func (g *generator) bitsOf(rows bundle) (x, y bundle) {
+	x, y = g.addBits(rows, g.addBits(g.first(), g.y)), g.y
 	for round, turn := range []int{16, 42, 12, 31, 16, 32, 24, 21, 16, 42, 12, 31, 16, 32} {
 		if round > 0 {
 			x = g.addBits(x, y)
@@ -57,9 +47,8 @@ func (m *machine) oneToTwo(x bundle) bundle { return m.or(m.shiftRight(x, 12), m
 
 func uniforms(m *machine) {
 	g := newGenerator(m)
-	g.rewind()
-	m.mapSlices(4, func(func(string) bundle) bundle {
-		x, _ := g.next()
+	m.mapSlices(4, func(load func(string) bundle) bundle {
+		x, _ := g.bitsOf(load("rows"))
 		return m.sub(m.oneToTwo(x), m.number(1))
 	})
 }
@@ -73,11 +62,10 @@ func normals(m *machine) {
 		pass := func(body func(first, second address)) {
 			m.across(m.cols("dst"), 4, func(j *register) { body(entry(upper.row, j), entry(lower, j)) })
 		}
-		g.rewind()
-		pass(func(first, second address) {
-			x, y := g.next()
-			m.store(first, m.sub(m.number(2), m.oneToTwo(x)))
-			m.store(second, y)
+		m.across(m.cols("dst"), 4, func(j *register) {
+			x, y := g.bitsOf(m.load(entry(m.word("rows_base"), j)))
+			m.store(entry(upper.row, j), m.sub(m.number(2), m.oneToTwo(x)))
+			m.store(entry(lower, j), y)
 		})
 		pass(func(first, _ address) { m.store(first, m.log(-2, m.load(first))) })
 		pass(func(first, second address) {

@@ -89,10 +89,6 @@ func (x *x86) broadcastConstant(word uint64) *register {
 
 func (x *x86) zero(v *register) { x.emit("VXORPD X%d, X%d, X%d", v, v, v) }
 
-func (x *x86) laneNumbers() *register {
-	return x.vector("VMOVUPD %v, %v", x.constants(0, 1, 2, 3, 4, 5, 6, 7))
-}
-
 func (x *x86) binary(op operation, a, b *register) *register {
 	name := [...]string{
 		opAdd: "VADDPD", opSub: "VSUBPD", opMul: "VMULPD", opDiv: "VDIVPD", opMax: "VMAXPD",

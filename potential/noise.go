@@ -1,0 +1,51 @@
+package potential
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/block"
+	"github.com/sbridge/sbridge/internal/kernel"
+	"github.com/sbridge/sbridge/rng"
+)
+
+// CommonNoise returns a copy of m whose draws use the same random numbers as those of any
+// other such copy, from the same stream and starts. The differences between two models'
+// draws then come from the models alone. Do not chain such draws.
+func (m *Model) CommonNoise() *Model {
+	common := *m
+	common.fingerprint = func() uint64 { return 0 }
+	return &common
+}
+
+// noise returns the random numbers of a block: a fork of the caller's stream that is the
+// model's own, in which a row lies at its number plus the hash of its start. So no two
+// models, and no two starts, share their noise.
+func (m *Model) noise(j *job, arena *block.Arena) rng.Stream {
+	stream := j.stream.Fork(m.fingerprint())
+	if len(j.from) == 0 {
+		return stream
+	}
+	rows, width := arena.Words(kernel.Pad(j.n)), m.Width()
+	clear(rows[j.n:])
+	for i := range j.n {
+		rows[i] = uint64(i) + block.Hash(j.from[i*width:][:width])
+	}
+	return stream.Pick(rows)
+}
+
+// newFingerprint hashes what a model file holds of the frame, the process and the mixture.
+// It keeps about seven digits of each number, so that a model which was computed on two
+// targets almost always has one fingerprint.
+func (m *Model) newFingerprint() uint64 {
+	const dropped = 29 // bits
+	p := m.bridge.process
+	numbers := slices.Concat(m.frame.Center, m.frame.Scale, p.M, p.Sigma.Diag().Data, []float64{p.B, p.T})
+	for _, c := range m.bridge.mixture {
+		numbers = append(append(append(numbers, c.LogWeight), c.Mean...), c.Covariance.Diag().Data...)
+	}
+	for i, v := range numbers {
+		numbers[i] = math.Float64frombits((math.Float64bits(v) + 1<<(dropped-1)) >> dropped << dropped)
+	}
+	return block.Hash(numbers)
+}
