@@ -15,17 +15,18 @@ import (
 // size, at horizons on both sides of the short cut, must pick the one that the tilted
 // weights give to their level.
 func TestEveryStartGetsItsOwnWeights(t *testing.T) {
-	const n, d = 4000, 3
-	starts, ends := normals(n, d), make([]float64, n*d)
+	const n, d, endFork = 4000, 3, 2
+	starts, ends, levels := normals(n, d), make([]float64, n*d), make([]float64, n)
 	for i := range starts {
 		starts[i] *= math.Pow(3, float64(i/d%8))
 	}
+	rng.New(7).Fork(endFork).Uniforms(levels)
 	for _, horizon := range []float64{1, 4, 6, 9} {
 		for _, k := range []int{1, 2, 9} {
 			model := plainModel(ou.Isotropic(d, 1, 0.5, 2, horizon), mixtureOf(d, k, 2, 1e-12, k == 2))
-			check(t, model.Transport(ends, starts, rng.New(7)))
+			check(t, model.CommonNoise().Transport(ends, starts, rng.New(7)))
 			want := linalg.New(n, d)
-			for i, level := range model.Levels(starts, rng.New(7)) {
+			for i, level := range levels {
 				for _, c := range model.Bridge().EndLaw(starts[i*d:][:d]) {
 					copy(want.Row(i), c.Mean)
 					if level -= math.Exp(c.LogWeight); level < 0 {

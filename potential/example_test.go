@@ -33,6 +33,6 @@ func Example() {
 	fmt.Printf("−1 and 1 go to %.2f\n", ends)
 	fmt.Printf("log-density %.2f at a mode, %.2f between them\n", scores[0].LogDensity, scores[1].LogDensity)
 	// Output:
-	// −1 and 1 go to [-2.43 2.24]
+	// −1 and 1 go to [-1.92 1.79]
 	// log-density -0.63 at a mode, -21.02 between them
 }

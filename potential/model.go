@@ -40,7 +40,7 @@ type Model struct {
 	logVolume  float64
 	limit      float64 // the largest entry of a row whose squares cannot overflow on the way
 
-	fingerprint func() uint64
+	fingerprint func() uint64 // nil for common noise
 }
 
 // NewModel returns the model of a bridge seen through a frame, which it keeps.

@@ -155,7 +155,7 @@ func TestMixturesFarFromTheOrigin(t *testing.T) {
 		moved, there := plainModel(p, mixture), linalg.Add(start, 1, far)
 		for name, share := range map[string]float64{"transport": 1, "halfway": 1, "mean": 1, "euler": 1, "drift": 0} {
 			do := operations[name]
-			expect.Near(t, kind+": "+name, do.on(t, moved, there, 0), linalg.Add(do.on(t, model, start, 0), share, far), 1e-6)
+			expect.Near(t, kind+": "+name, do.on(t, moved.CommonNoise(), there, 0), linalg.Add(do.on(t, model.CommonNoise(), start, 0), share, far), 1e-6)
 		}
 		expect.Value(t, kind+": score", given(t, moved, there, there)[0].LogDensity, given(t, model, start, start)[0].LogDensity, 1e-6)
 	}
@@ -176,7 +176,7 @@ func TestFrameWithABasis(t *testing.T) {
 	expect.Near(t, "coordinates", frame.Encode(row), start, 1e-13)
 	for name, kept := range map[string]float64{"sample": 0, "transport": 0, "euler": 0, "halfway": 0.5, "mean": 0.3} {
 		do := operations[name]
-		expect.Near(t, name, do.on(t, model, row, 0), inData(do.on(t, plain, start, 0), kept*distance), 1e-11)
+		expect.Near(t, name, do.on(t, model.CommonNoise(), row, 0), inData(do.on(t, plain.CommonNoise(), start, 0), kept*distance), 1e-11)
 	}
 	found := scores(t, model, slices.Concat(inData(start, 0), row))
 	expect.Value(t, "the cost of leaving the basis", found[0].LogDensity-found[1].LogDensity, distance*distance/0.02, 1e-9)

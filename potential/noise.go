@@ -9,12 +9,12 @@ import (
 	"github.com/sbridge/sbridge/rng"
 )
 
-// CommonNoise returns a copy of m whose draws use the same random numbers as those of any
-// other such copy, from the same stream and starts. The differences between two models'
-// draws then come from the models alone. Do not chain such draws.
+// CommonNoise returns a copy of m whose noise depends on the stream alone, and not on the
+// model or the starts. With these common random numbers, the difference between two draws
+// comes only from their models and starts. Chained draws then need a stream each.
 func (m *Model) CommonNoise() *Model {
 	common := *m
-	common.fingerprint = func() uint64 { return 0 }
+	common.fingerprint = nil
 	return &common
 }
 
@@ -22,6 +22,9 @@ func (m *Model) CommonNoise() *Model {
 // model's own, in which a row lies at its number plus the hash of its start. So no two
 // models, and no two starts, share their noise.
 func (m *Model) noise(j *job, arena *block.Arena) rng.Stream {
+	if m.fingerprint == nil {
+		return j.stream
+	}
 	stream := j.stream.Fork(m.fingerprint())
 	if len(j.from) == 0 {
 		return stream

@@ -98,7 +98,7 @@ func TestScoreErrorIsHonest(t *testing.T) {
 	} {
 		for _, d := range []int{1, 2, 3, 6} {
 			model, factors := product(c.process, c.line, d)
-			rows := linalg.View(sample(t, model, 8), d)
+			rows := linalg.View(sample(t, model.CommonNoise(), 8), d)
 			rows.Row(0)[0], rows.Row(1)[0], rows.Row(2)[0], rows.Row(3)[0] = 0, 1, 4, -30
 			for i, s := range scores(t, model, rows.Data) {
 				want, what := 0.0, fmt.Sprint(name, " at ", rows.Row(i))

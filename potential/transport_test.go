@@ -57,7 +57,7 @@ func TestPathsFollowTheirLaw(t *testing.T) {
 }
 
 func TestOneStreamGivesOneEndPoint(t *testing.T) {
-	model, starts, ends := kinds()["full"], make([]float64, 300), make([]float64, 300)
+	model, starts, ends := kinds()["full"].CommonNoise(), make([]float64, 300), make([]float64, 300)
 	check(t, model.SampleAt(starts, 0, rng.New(5)))
 	for _, fraction := range []float64{1, 1 - 1e-12} {
 		check(t, model.TransportAt(ends, starts, fraction, rng.New(5)))

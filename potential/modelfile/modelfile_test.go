@@ -192,7 +192,7 @@ func TestEditedFilesAreRefused(t *testing.T) {
 			{`"version": 1,`, "", "version: is missing"},
 			{`"sbridge"`, `"other"`, "not a model file"},
 			{`"x", "y"`, `"x"`, "columns: has 1 names"},
-			{`"x", "y"`, `"x","x"`, `columns: has "x" twice`},
+			{`"x", "y"`, `"x","x"`, `columns: has the name "x" twice`},
 			{`"x", "y"`, `1,2`, "columns: cannot hold plain numbers"},
 			{"\n}\n", "\n}\n{}", "line 28 is not valid JSON"},
 			{"\n}\n", "", "line 26 is not valid JSON"},
