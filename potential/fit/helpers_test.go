@@ -59,14 +59,14 @@ func mapRows(table fit.Table, f func(i int, row []float64) []float64) (mapped fi
 	return mapped
 }
 
-func scores(t *testing.T, model *potential.Model, rows []float64) []potential.Score {
+func scores(t testing.TB, model *potential.Model, rows []float64) []potential.Score {
 	t.Helper()
 	dst := make([]potential.Score, len(rows)/model.Width())
 	check(t, model.Score(dst, rows))
 	return dst
 }
 
-func meanScore(t *testing.T, model *potential.Model, rows []float64) (mean float64) {
+func meanScore(t testing.TB, model *potential.Model, rows []float64) (mean float64) {
 	t.Helper()
 	all := scores(t, model, rows)
 	for _, s := range all {
