@@ -92,6 +92,18 @@ func (s Square) Full() Square {
 	return full
 }
 
+// Minor returns the rows and columns of s that index lists.
+func (s Square) Minor(index []int) Square {
+	if s.IsDiagonal() {
+		return Diagonal(Pick(s.Data, index))
+	}
+	minor := Square{N: len(index)}
+	for _, i := range index {
+		minor.Data = append(minor.Data, Pick(s.Matrix().Row(i), index)...)
+	}
+	return minor
+}
+
 // Matrix returns a view of s.Full().
 func (s Square) Matrix() Matrix { return Matrix{s.Full().Data, s.N, s.N, s.N} }
 

@@ -44,6 +44,15 @@ func Scale(c float64, x []float64) []float64 {
 	return y
 }
 
+// Pick returns the entries of x that index lists.
+func Pick(x []float64, index []int) []float64 {
+	picked := make([]float64, len(index))
+	for i, at := range index {
+		picked[i] = x[at]
+	}
+	return picked
+}
+
 // Finite reports whether no entry of x is infinite or NaN.
 func Finite(x ...float64) bool {
 	for _, v := range x {

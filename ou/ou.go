@@ -69,6 +69,16 @@ func (p Process) Spread(t float64) float64 {
 	return -math.Expm1(-2*p.B*t) / (2 * p.B)
 }
 
+// Gain returns G = a(T)(τ(T)Σ)⁻¹. A start x enters the density of the end point y only through
+// the factor e^(y·G(x − m)) and a constant. Σ must be positive definite.
+func (p Process) Gain() linalg.Square {
+	factor, err := p.Sigma.Cholesky()
+	if err != nil {
+		panic("ou: the gain needs a positive definite sigma")
+	}
+	return factor.Inverse().Scale(p.Decay(p.T) / p.Spread(p.T))
+}
+
 // Transition returns the mean and covariance of the process a time t after it was at x.
 func (p Process) Transition(x []float64, t float64) (mean []float64, covariance linalg.Square) {
 	return linalg.Add(p.M, p.Decay(t), linalg.Add(x, -1, p.M)), p.Sigma.Scale(p.Spread(t))

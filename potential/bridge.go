@@ -8,34 +8,24 @@ import (
 	"github.com/sbridge/sbridge/internal/block"
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/kernel"
-	"github.com/sbridge/sbridge/internal/parallel"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/ou"
+	"github.com/sbridge/sbridge/rng"
 )
 
 // A Bridge is a base process steered by the potential of a mixture. Its methods work
 // in the coordinates of the process, and pass on NaN as the math package does.
 type Bridge struct {
+	*tables
 	process ou.Process
-	mixture Mixture
 	noise   linalg.Cholesky // of Σ
 	gain    linalg.Square
-	spread  float64 // τ(T)
+	spread  float64      // τ(T)
+	joint   forms.Layout // holds Σ and every Cₖ
 
-	// Expanding a quadratic form far from its points would cost digits, so all tables
-	// are made for the mixture moved from its own mean, the origin, to zero.
-	origin  []float64
-	centred Mixture
-	factors []linalg.Cholesky
-	layout  forms.Layout // holds every Cₖ
-	joint   forms.Layout // holds Σ too
-
-	// Each table is built by its first user.
-	endForms, startForms func() linalg.Matrix
-	drawTable            func() *linalg.Matrix
-	lottery              func() *lottery
-	spectrum             func() *spectrum
-	density              func() *density
+	// Each is built by its first user.
+	spectrum func() *spectrum
+	density  func() *density
 }
 
 // NewBridge returns the bridge of a mixture over a process, whose Σ must be positive
@@ -48,23 +38,17 @@ func NewBridge(process ou.Process, mixture Mixture) (*Bridge, error) {
 	if err != nil {
 		return nil, errors.New("sigma is not positive definite")
 	}
-	factors, err := mixture.factorise(process.Dim())
-	if err != nil {
+	if err := mixture.Validate(process.Dim()); err != nil {
 		return nil, err
 	}
-	b := &Bridge{
-		process: process, mixture: mixture, noise: noise, spread: process.Spread(process.T),
-		origin: mixture.Mean(), factors: factors, layout: mixture.layout(),
-	}
-	b.gain = noise.Inverse().Scale(process.Decay(process.T) / b.spread)
-	if !linalg.Finite(linalg.Dot(b.gain.Data, b.gain.Data)) {
+	b := &Bridge{process: process, noise: noise, gain: process.Gain(), spread: process.Spread(process.T)}
+	size := math.Sqrt(b.gain.Inner(b.gain))
+	if !linalg.Finite(size) {
 		return nil, errors.New("sigma times the horizon is too small to compute with")
 	}
-	b.centred = mixture.shifted(-1, b.origin)
-	b.joint = forms.Layout{Dim: b.Dim(), Kind: max(b.layout.Kind, forms.LayoutOf(process.Sigma).Kind)}
-	b.endForms, b.startForms = sync.OnceValue(b.newEndForms), sync.OnceValue(b.newStartForms)
-	b.drawTable, b.spectrum, b.density = sync.OnceValue(b.newDrawTable), sync.OnceValue(b.newSpectrum), sync.OnceValue(b.newDensity)
-	b.lottery = sync.OnceValue(b.newLottery)
+	b.tables = mixture.tabulate(size)
+	b.joint = forms.LayoutOf(b.layout.Shape(mixture[0].Covariance), process.Sigma)
+	b.spectrum, b.density = sync.OnceValue(b.newSpectrum), sync.OnceValue(b.newDensity)
 	return b, nil
 }
 
@@ -79,21 +63,19 @@ func (b *Bridge) Mixture() Mixture { return b.mixture }
 
 // EndLaw returns π(· | x), the law of the end point given the start. Its weights add up to 1.
 func (b *Bridge) EndLaw(x []float64) Mixture {
-	law := b.centred.tilted(b.tiltOf(x)).shifted(1, b.origin)
-	total := law.LogMass()
-	for k := range law {
-		law[k].LogWeight -= total
-	}
-	return law
+	return b.centred.Tilt(b.tiltOf(x)).Shift(b.origin).Normalised()
 }
 
 // Memory measures how much the end point remembers of a start of unit spread: it is
 // the standard deviation of the logarithm of the factor that the start puts on v.
-// Below about 0.1 the end point has all but forgotten its start.
 func (b *Bridge) Memory() float64 {
 	within, between := b.EndLaw(make([]float64, b.Dim())).scatter(b.joint)
 	return math.Sqrt(b.gain.Sandwich(within.Add(1, between)).Trace())
 }
+
+// Forgets reports whether the end point has all but forgotten its start: whether Memory
+// is below 0.1. The end point's law is then a plain mixture, to about the square of that.
+func (b *Bridge) Forgets() bool { return b.Memory() < 0.1 }
 
 // Psi sets dst[i] to ψ at point i.
 func (b *Bridge) Psi(dst, points []float64) {
@@ -101,45 +83,6 @@ func (b *Bridge) Psi(dst, points []float64) {
 		copy(values, b.logV(y, arena))
 		b.addSquaredDistance(values, y, 1/(2*b.spread), arena)
 	})
-}
-
-// logPeak returns the logarithm of component k at its own mean.
-func (b *Bridge) logPeak(k int) float64 {
-	return b.mixture[k].LogWeight + forms.LogPeak(b.Dim(), b.factors[k].LogDet())
-}
-
-// endForm returns the logarithm of component k, as a form in y − origin.
-func (b *Bridge) endForm(k int) forms.Quadratic {
-	bend := b.factors[k].Inverse()
-	for i, v := range bend.Data {
-		bend.Data[i] = -v
-	}
-	return forms.About(b.centred[k].Mean, bend, b.logPeak(k))
-}
-
-func (b *Bridge) newEndForms() linalg.Matrix { return b.layout.Table(len(b.mixture), b.endForm) }
-
-// newStartForms tabulates the terms of log c, as forms in the tilt.
-func (b *Bridge) newStartForms() linalg.Matrix {
-	return b.layout.Table(len(b.mixture), func(k int) forms.Quadratic {
-		c := b.centred[k]
-		return forms.Quadratic{Const: c.LogWeight, Linear: c.Mean, Square: c.Covariance}
-	})
-}
-
-// logV returns log v at the columns of y.
-func (b *Bridge) logV(y linalg.Matrix, arena *block.Arena) []float64 {
-	var end forms.Block
-	end.Init(b.layout, len(b.mixture), y.Cols, arena)
-	kernel.Affine(end.Points, y, b.origin, nil, nil)
-	return b.logVIn(&end)
-}
-
-// logVIn returns log v at the points of end, which are measured from the origin.
-func (b *Bridge) logVIn(end *forms.Block) []float64 {
-	end.Eval(b.endForms())
-	end.Softmax()
-	return end.LogSum()
 }
 
 func (b *Bridge) tiltOf(x []float64) []float64 { return b.gain.MulVec(linalg.Add(x, -1, b.process.M)) }
@@ -163,6 +106,24 @@ func (b *Bridge) startTerms(start *forms.Block, x *linalg.Matrix, arena *block.A
 	start.Softmax()
 }
 
+// meanEnd sets each column of dst to the mean of π(· | x), which is the gradient of log c.
+func (b *Bridge) meanEnd(dst, x linalg.Matrix, arena *block.Arena) {
+	defer arena.Rewind(arena.Mark())
+	var start forms.Block
+	b.startTerms(&start, &x, arena)
+	start.Gradient(dst, b.startForms())
+	kernel.Affine(dst, dst, nil, nil, b.origin)
+}
+
+// drawEnd sets the first n columns of dst to draws from π(· | x).
+func (b *Bridge) drawEnd(dst, x *linalg.Matrix, n int, stream rng.Stream, arena *block.Arena) {
+	defer arena.Rewind(arena.Mark())
+	var tilt linalg.Matrix
+	arena.Place(&tilt, x.Rows, x.Cols)
+	b.tilts(&tilt, x, arena)
+	b.draw(dst, &tilt, n, stream.Fork(endFork), arena)
+}
+
 // logConditional returns log π(y | x) for each pair of columns.
 func (b *Bridge) logConditional(y, x linalg.Matrix, arena *block.Arena) []float64 {
 	var start forms.Block
@@ -181,21 +142,6 @@ func (b *Bridge) addSquaredDistance(dst []float64, y linalg.Matrix, c float64, a
 	kernel.Affine(offset, y, b.process.M, nil, nil)
 	b.spectrum().precision.Scale(c).Apply(slope, offset)
 	kernel.AddHadamard(linalg.Repeat(dst, y.Rows), offset, slope)
-}
-
-// overPoints fills dst with one value for each point, which f computes for a block at a time.
-func (b *Bridge) overPoints(dst, points []float64, f func(values []float64, x linalg.Matrix, arena *block.Arena)) {
-	rows := linalg.View(points, b.Dim())
-	checkLength(len(dst), rows.Rows)
-	parallel.Ranges(rows.Rows, b.joint.Width(len(b.mixture)), func(lo, hi int) {
-		arena := block.Borrow()
-		defer arena.Return()
-		x := arena.Matrix(b.Dim(), kernel.Pad(hi-lo))
-		new(block.Projection).Load(x, rows.RowRange(lo, hi), nil, arena)
-		values := arena.Floats(x.Cols)
-		f(values, x, arena)
-		copy(dst[lo:hi], values)
-	})
 }
 
 func checkLength(got, want int) {

@@ -40,7 +40,7 @@ const epsilon = 0x1p-50
 func (b *Bridge) newDensity() *density {
 	d := b.Dim()
 	tilt := b.tiltOf(make([]float64, d))
-	law := b.centred.tilted(tilt)
+	law := b.centred.Tilt(tilt)
 	within, between := law.scatter(b.joint)
 	mean, spread := law.Mean(), b.gain.Sandwich(within.Add(1, between))
 	g := &density{Bridge: b, shift: linalg.Scale(-1, b.origin), tolerance: 1e-5, integrator: newIntegrator(b)}
@@ -67,8 +67,8 @@ func (b *Bridge) newDensity() *density {
 		if k == len(law) {
 			return forms.About(mean, b.gain.Sandwich(stretch.Inverse()), 0)
 		}
-		form := b.endForm(k)
-		depths[k] = math.Abs(form.Const - b.logPeak(k))
+		form := forms.Quadratic(b.gaussians()[k].Natural())
+		depths[k] = math.Abs(form.Const - b.gaussians()[k].LogPeak())
 		form.Const += constant
 		linalg.AddTo(form.Linear, 1, tilt)
 		return form

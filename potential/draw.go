@@ -19,12 +19,12 @@ const (
 
 // newDrawTable gives each component a row with what a draw r + Cu + Lz needs: r, C and Lᵀ.
 // If they are diagonal, the three entries of a coordinate lie together.
-func (b *Bridge) newDrawTable() *linalg.Matrix {
-	d := b.Dim()
-	table := linalg.New(len(b.mixture), d+2*len(b.layout.Shape(b.mixture[0].Covariance).Data))
-	for k, c := range b.mixture {
-		row, root := table.Row(k), b.factors[k].L
-		if b.layout.Kind == forms.Full {
+func (t *tables) newDrawTable() *linalg.Matrix {
+	d := t.layout.Dim
+	table := linalg.New(len(t.mixture), d+2*len(t.layout.Shape(t.mixture[0].Covariance).Data))
+	for k, c := range t.mixture {
+		row, root := table.Row(k), must(c.Covariance.Cholesky()).L
+		if t.layout.Kind == forms.Full {
 			copy(row, slices.Concat(c.Mean, c.Covariance.Full().Data, root.T().Full().Data))
 			continue
 		}
@@ -35,42 +35,31 @@ func (b *Bridge) newDrawTable() *linalg.Matrix {
 	return &table
 }
 
-// meanEnd sets each column of dst to the mean of π(· | x), which is the gradient of log c.
-func (b *Bridge) meanEnd(dst, x linalg.Matrix, arena *block.Arena) {
-	defer arena.Rewind(arena.Mark())
-	var start forms.Block
-	b.startTerms(&start, &x, arena)
-	start.Gradient(dst, b.startForms())
-	kernel.Affine(dst, dst, nil, nil, b.origin)
-}
-
-// drawEnd sets each column of dst to a draw from π(· | x). Columns past the first n
-// are padding, and get any finite value.
-func (b *Bridge) drawEnd(dst, x *linalg.Matrix, n int, stream rng.Stream, arena *block.Arena) {
-	defer arena.Rewind(arena.Mark())
-	stream = stream.Fork(endFork)
-	var tilt linalg.Matrix
-	noise, levels := arena.Matrix(x.Rows, x.Cols), arena.Floats(x.Cols)
+// draw sets each column of dst to a draw from the mixture under that column's tilt, and
+// returns the components that it chose. Columns past the first n are padding, and get any finite value.
+func (t *tables) draw(dst, tilt *linalg.Matrix, n int, stream rng.Stream, arena *block.Arena) (chosen []int) {
+	noise, levels := arena.Matrix(dst.Rows, dst.Cols), arena.Floats(dst.Cols)
 	stream.Uniforms(levels)
-	chosen := b.choose(&tilt, x, n, levels, arena)
+	chosen = t.choose(tilt, n, levels, arena)
 	stream.NormalColumns(noise)
-	if b.layout.Kind == forms.Diagonal {
-		kernel.GatherPlanes(*dst, *b.drawTable(), chosen, tilt, noise)
+	if t.layout.Kind == forms.Diagonal {
+		kernel.GatherPlanes(*dst, *t.drawTable(), chosen, *tilt, noise)
 	} else {
-		b.drawFull(*dst, tilt, noise, chosen[:n], arena)
+		t.drawFull(*dst, *tilt, noise, chosen[:n], arena)
 	}
+	return chosen
 }
 
 // drawFull sorts the points by component, so that each component's draws are one
 // matrix product: of the rows (1, u, z) with the component's row of the table.
-func (b *Bridge) drawFull(dst, tilt, noise linalg.Matrix, chosen []int, arena *block.Arena) {
-	d, n, table := b.Dim(), len(chosen), b.drawTable()
-	next := arena.Ints(len(b.mixture) + 1) // where each component's next point goes
+func (t *tables) drawFull(dst, tilt, noise linalg.Matrix, chosen []int, arena *block.Arena) {
+	d, n, table := t.layout.Dim, len(chosen), t.drawTable()
+	next := arena.Ints(len(t.mixture) + 1) // where each component's next point goes
 	clear(next)
 	for _, k := range chosen {
 		next[k+1]++
 	}
-	for k := range b.mixture {
+	for k := range t.mixture {
 		next[k+1] += next[k]
 	}
 	sorted, order, place := arena.Matrix(1+2*d, n), arena.Ints(n), arena.Ints(dst.Cols)
@@ -86,7 +75,7 @@ func (b *Bridge) drawFull(dst, tilt, noise linalg.Matrix, chosen []int, arena *b
 	kernel.Gather(sorted.RowRange(1+d, 1+2*d), rows, order)
 
 	lo := 0
-	for k, hi := range next[:len(b.mixture)] {
+	for k, hi := range next[:len(t.mixture)] {
 		if hi > lo {
 			kernel.Mul(rows.RowRange(lo, hi), sorted.ColRange(lo, hi), linalg.View(table.Row(k), d), kernel.TransposeA)
 		}

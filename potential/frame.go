@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/sbridge/sbridge/internal/block"
-	"github.com/sbridge/sbridge/internal/kernel"
+	"github.com/sbridge/sbridge/internal/parallel"
 	"github.com/sbridge/sbridge/linalg"
 )
 
@@ -71,22 +71,27 @@ func (f Frame) Validate() error {
 	return nil
 }
 
-// Projection returns the map from rows to coordinates, for the packages of this module.
-func (f Frame) Projection() block.Projection {
-	p := block.Projection{Center: f.Center, Scale: make([]float64, f.Width()), Basis: f.Basis.Clone()}
-	for i, s := range f.Scale {
-		p.Scale[i] = 1 / s
-	}
-	for i := range p.Basis.Rows {
-		row := p.Basis.Row(i)
-		copy(row, linalg.Scale(1/linalg.Dot(row, row), row))
-	}
-	return p
-}
+func (f Frame) projection() block.Projection { return block.Inverse(f.Center, f.Scale, f.Basis) }
 
 // Encode returns the coordinates of the rows.
 func (f Frame) Encode(rows []float64) []float64 {
-	return f.Projection().Apply(linalg.View(rows, f.Width()), nil).Data
+	return f.projection().Apply(linalg.View(rows, f.Width()), nil).Data
+}
+
+// LogJacobians returns, for each row, what a log-density of its coordinates must gain to
+// become that of the row. Rows differ in it only by their distance off the basis.
+func (f Frame) LogJacobians(rows []float64) ([]float64, error) {
+	table, view := linalg.View(rows, f.Width()), f.view()
+	gains := make([]float64, table.Rows)
+	parallel.Ranges(table.Rows, 128, func(lo, hi int) {
+		arena := block.Borrow()
+		defer arena.Return()
+		copy(gains[lo:hi], view.logJacobians(table.RowRange(lo, hi), arena))
+	})
+	if i := firstBeyond(gains, math.MaxFloat64); i >= 0 {
+		return nil, &RowError{i, -1, "the row is too far off the frame's basis, or is not a number"}
+	}
+	return gains, nil
 }
 
 // logVolume returns what a log-density in the coordinates must lose to become one in
@@ -102,11 +107,4 @@ func (f Frame) logVolume() (sum float64) {
 		sum += float64(dropped) * math.Log(2*math.Pi*f.Residual) / 2
 	}
 	return sum
-}
-
-// expand returns z·Basis for each column z: the block in scaled units.
-func (f *Frame) expand(z linalg.Matrix, arena *block.Arena) linalg.Matrix {
-	scaled := arena.Matrix(f.Width(), z.Cols)
-	kernel.Mul(scaled, f.Basis, z, kernel.TransposeA)
-	return scaled
 }

@@ -4,20 +4,35 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/sbridge/sbridge/internal/block"
 	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/rng"
 )
 
-// A Component is a weighted Gaussian density: α N(y; r, C).
-type Component struct {
-	LogWeight  float64
-	Mean       []float64
-	Covariance linalg.Square
+// A Mixture is a sum of components, whose weights need not add up to 1. Its methods hold
+// the Gaussian algebra of the module. Those that factorise a covariance panic unless the
+// mixture is valid. Results may share memory with v.
+type Mixture []Component
+
+// Validate returns an error unless v is a mixture in d dimensions.
+func (v Mixture) Validate(d int) error {
+	if len(v) == 0 {
+		return errors.New("the mixture has no components")
+	}
+	for k, c := range v {
+		if err := c.validate(d); err != nil {
+			return fmt.Errorf("component %d: %w", k+1, err)
+		}
+	}
+	return nil
 }
 
-// A Mixture is a sum of components, whose weights need not add up to 1.
-type Mixture []Component
+// Dim returns the number of coordinates.
+func (v Mixture) Dim() int { return len(v[0].Mean) }
 
 // IsDiagonal reports whether every covariance is stored as a diagonal.
 func (v Mixture) IsDiagonal() bool { return v.layout().Kind == forms.Diagonal }
@@ -48,7 +63,7 @@ func (v Mixture) LogMass() float64 {
 
 // Mean returns the mean of the law that v is proportional to.
 func (v Mixture) Mean() []float64 {
-	mean := make([]float64, len(v[0].Mean))
+	mean := make([]float64, v.Dim())
 	for k, w := range v.Weights() {
 		linalg.AddTo(mean, w, v[k].Mean)
 	}
@@ -57,7 +72,7 @@ func (v Mixture) Mean() []float64 {
 
 // Covariance returns the covariance of the law that v is proportional to.
 func (v Mixture) Covariance() linalg.Square {
-	within, between := v.scatter(forms.Layout{Dim: len(v[0].Mean), Kind: forms.Full})
+	within, between := v.scatter(forms.Layout{Dim: v.Dim(), Kind: forms.Full})
 	return within.Add(1, between)
 }
 
@@ -74,8 +89,17 @@ func (v Mixture) scatter(layout forms.Layout) (within, between linalg.Square) {
 	return within, between
 }
 
-// tilted returns v(y)·e^(u·y), whose mass is c(u).
-func (v Mixture) tilted(u []float64) Mixture {
+// Normalised returns v with weights that add up to 1.
+func (v Mixture) Normalised() Mixture {
+	law, total := slices.Clone(v), v.LogMass()
+	for k := range law {
+		law[k].LogWeight -= total
+	}
+	return law
+}
+
+// Tilt returns v(y)·e^(u·y), whose mass is c(u).
+func (v Mixture) Tilt(u []float64) Mixture {
 	law := make(Mixture, len(v))
 	for k, c := range v {
 		mean := c.Covariance.MulVec(u)
@@ -85,13 +109,54 @@ func (v Mixture) tilted(u []float64) Mixture {
 	return law
 }
 
-// shifted returns v with c·offset added to each mean.
-func (v Mixture) shifted(c float64, offset []float64) Mixture {
-	moved := make(Mixture, len(v))
-	for k, part := range v {
-		moved[k] = Component{part.LogWeight, linalg.Add(part.Mean, c, offset), part.Covariance}
+// Shift returns v with offset added to each mean.
+func (v Mixture) Shift(offset []float64) Mixture {
+	moved := slices.Clone(v)
+	for k, c := range v {
+		moved[k].Mean = linalg.Add(c.Mean, 1, offset)
 	}
 	return moved
+}
+
+// Marginal returns v with all but the listed coordinates integrated out.
+func (v Mixture) Marginal(coordinates []int) Mixture {
+	law := make(Mixture, len(v))
+	for k, c := range v {
+		law[k] = c.marginal(coordinates)
+	}
+	return law
+}
+
+// Condition returns v as a function of its other coordinates, of which there must be some,
+// with the given ones held at their values. The mass of the result is the marginal density
+// of those values, so Normalised turns it into the conditional law.
+func (v Mixture) Condition(given []int, values []float64) Mixture {
+	checkLength(len(values), len(given))
+	var free []int
+	for j := range v.Dim() {
+		if !slices.Contains(given, j) {
+			free = append(free, j)
+		}
+	}
+	law := make(Mixture, len(v))
+	v.layout().Each(len(v), func(k int) { law[k] = v[k].condition(given, values, free) })
+	return law
+}
+
+// LogDensity sets dst[i] to log v at point i.
+func (v Mixture) LogDensity(dst, points []float64) {
+	t := v.tabulate(0)
+	t.overPoints(dst, points, func(values []float64, y linalg.Matrix, arena *block.Arena) { copy(values, t.logV(y, arena)) })
+}
+
+// Sample fills dst with draws from the law that v is proportional to.
+func (v Mixture) Sample(dst []float64, stream rng.Stream) {
+	t, rows := v.tabulate(0), linalg.View(dst, v.Dim())
+	t.overBlocks(rows.Rows, func(lo, hi int, y linalg.Matrix, arena *block.Arena) {
+		noTilt := linalg.Repeat(arena.Zeros(y.Cols), y.Rows)
+		t.draw(&y, &noTilt, hi-lo, stream.Skip(uint64(lo)), arena)
+		kernel.Transpose(rows.RowRange(lo, hi), y.ColRange(0, hi-lo))
+	})
 }
 
 func (v Mixture) layout() forms.Layout {
@@ -100,41 +165,4 @@ func (v Mixture) layout() forms.Layout {
 		covariances[k] = c.Covariance
 	}
 	return forms.LayoutOf(covariances...)
-}
-
-// factorise checks that v is a mixture in d dimensions, and returns the factors of its covariances.
-func (v Mixture) factorise(d int) ([]linalg.Cholesky, error) {
-	if len(v) == 0 {
-		return nil, errors.New("the mixture has no components")
-	}
-	factors := make([]linalg.Cholesky, len(v))
-	for k, c := range v {
-		var err error
-		if factors[k], err = c.factorise(d); err != nil {
-			return nil, fmt.Errorf("component %d: %w", k+1, err)
-		}
-	}
-	return factors, nil
-}
-
-func (c Component) factorise(d int) (factor linalg.Cholesky, err error) {
-	switch size := len(c.Covariance.Data); {
-	case len(c.Mean) != d:
-		return factor, fmt.Errorf("the mean has %d entries, where the process has %d coordinates", len(c.Mean), d)
-	case c.Covariance.N != d || (size != d && size != d*d):
-		return factor, fmt.Errorf("the covariance has %d entries, where the process has %d coordinates", size, d)
-	case !linalg.Finite(c.LogWeight, linalg.Dot(c.Mean, c.Mean)):
-		return factor, errors.New("the weight or the mean is not finite")
-	case !c.Covariance.IsSymmetric():
-		return factor, errors.New("the covariance is not symmetric")
-	}
-	if factor, err = c.Covariance.Cholesky(); err != nil {
-		return factor, errors.New("a variance is not positive, or the covariance is not positive definite")
-	}
-	for i := range d {
-		if root := factor.L.At(i, i); root < 1e-75 || root > 1e75 {
-			return factor, fmt.Errorf("a variance of %g is too extreme to compute with", root*root)
-		}
-	}
-	return factor, nil
 }

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/sbridge/sbridge/internal/block"
-	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/internal/parallel"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/rng"
@@ -33,12 +32,10 @@ type Model struct {
 	Shape   []int    // the shape of one row, if rows are images
 	Fit     *Record  // how the model was fitted, if that is known
 
-	frame      Frame
-	bridge     *Bridge
-	source     Source
-	projection block.Projection
-	logVolume  float64
-	limit      float64 // the largest entry of a row whose squares cannot overflow on the way
+	frame  frameView
+	bridge *Bridge
+	source Source
+	limit  float64 // the largest entry of a row whose squares cannot overflow on the way
 
 	fingerprint func() uint64 // nil for common noise
 }
@@ -55,7 +52,7 @@ func NewModel(frame Frame, bridge *Bridge, source Source) (*Model, error) {
 		return nil, fmt.Errorf("the frame has %d coordinates and the process has %d", frame.Dim(), bridge.Dim())
 	}
 	limit := min(1e150, 1e120*slices.Min(frame.Scale)/max(1, bridge.gain.Trace()))
-	m := &Model{frame: frame, bridge: bridge, source: source, projection: frame.Projection(), logVolume: frame.logVolume(), limit: limit}
+	m := &Model{frame: frame.view(), bridge: bridge, source: source, limit: limit}
 	m.fingerprint = sync.OnceValue(m.newFingerprint)
 	return m, nil
 }
@@ -64,7 +61,7 @@ func NewModel(frame Frame, bridge *Bridge, source Source) (*Model, error) {
 func (m *Model) Width() int { return len(m.frame.Center) }
 
 // Frame returns the model's frame, whose slices must not be changed.
-func (m *Model) Frame() Frame { return m.frame }
+func (m *Model) Frame() Frame { return m.frame.Frame }
 
 // Bridge returns the model's bridge.
 func (m *Model) Bridge() *Bridge { return m.bridge }
@@ -177,43 +174,5 @@ func (m *Model) count(rows []float64) int {
 	return n
 }
 
-// load returns the block of the coordinates of some rows.
-func (m *Model) load(rows []float64, arena *block.Arena) linalg.Matrix {
-	table := linalg.View(rows, m.Width())
-	z := arena.Matrix(m.frame.Dim(), kernel.Pad(table.Rows))
-	m.projection.Load(z, table, nil, arena)
-	return z
-}
-
-// drops reports whether the frame has fewer coordinates than the rows have columns.
-func (m *Model) drops() bool { return m.frame.Basis.Rows > 0 && m.frame.Basis.Rows < m.Width() }
-
-// offBasis returns the part of the rows that their coordinates z leave out, in scaled units.
-func (m *Model) offBasis(rows []float64, z linalg.Matrix, arena *block.Arena) linalg.Matrix {
-	off, within := arena.Matrix(m.Width(), z.Cols), m.frame.expand(z, arena)
-	scaling := block.Projection{Center: m.projection.Center, Scale: m.projection.Scale}
-	scaling.Load(off, linalg.View(rows, m.Width()), nil, arena)
-	kernel.Combine(off, 1, off, -1, within, 0, within)
-	return off
-}
-
-// store writes the columns of z to the rows of dst, in the data's units, with the
-// share kept of an offBasis part. center is the frame's, or nil for a velocity.
-func (m *Model) store(dst, z *linalg.Matrix, center []float64, off *linalg.Matrix, kept float64, arena *block.Arena) {
-	defer arena.Rewind(arena.Mark())
-	data := arena.Matrix(m.Width(), z.Cols)
-	if m.frame.Basis.Rows > 0 {
-		scaled := m.frame.expand(*z, arena)
-		if z = &scaled; kept != 0 {
-			kernel.Combine(scaled, 1, scaled, kept, *off, 0, *off)
-		}
-	}
-	kernel.Affine(data, *z, nil, m.frame.Scale, center)
-	if dst.Rows > 1 {
-		kernel.Transpose(*dst, data.ColRange(0, dst.Rows))
-		return
-	}
-	for i := range dst.Cols {
-		dst.Data[i] = data.Data[i*data.Stride]
-	}
-}
+// rows returns some rows as a matrix.
+func (m *Model) rows(values []float64) linalg.Matrix { return linalg.View(values, m.Width()) }

@@ -59,10 +59,6 @@ func TestResultsDependOnNeitherThreadsNorSplits(t *testing.T) {
 			for _, hi := range []int{1, 4, 15, n} {
 				got = append(got, do.on(t, model, rows[len(got):hi*d], len(got)/d)...)
 			}
-			if name == "drift" { // a row on its own takes another route
-				expect.Near(t, kind+": one drift", got[:d], want[:d], 1e-13)
-				got, want = got[d:], want[d:]
-			}
 			expect.Near(t, kind+": "+name, got, want, 0)
 		}
 	}

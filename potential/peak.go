@@ -68,7 +68,7 @@ func (in *integrator) mode(y []float64) (x []float64, steady, fading linalg.Squa
 	d := in.Dim()
 	height := func(x []float64) (float64, Mixture) {
 		u := in.tiltOf(x)
-		law := in.centred.tilted(u)
+		law := in.centred.Tilt(u)
 		return linalg.Dot(u, y) - linalg.Dot(x, x)/2 - law.LogMass(), law
 	}
 	x = make([]float64, d)

@@ -6,7 +6,6 @@ import (
 	"github.com/sbridge/sbridge/internal/block"
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/kernel"
-	"github.com/sbridge/sbridge/linalg"
 )
 
 // A Score says how likely a row is.
@@ -43,7 +42,7 @@ func (m *Model) scoreStep(j job, arena *block.Arena) {
 	g := m.bridge.density()
 	var end forms.Block
 	end.Init(g.joint, g.coef.Rows, kernel.Pad(j.n), arena)
-	m.projection.LoadShifted(end.Points, linalg.View(j.ends, m.Width()), g.shift, arena)
+	m.frame.inverse.LoadShifted(end.Points, m.rows(j.ends), g.shift, arena)
 	g.score(j.scores, &end, arena)
 	m.toDataUnits(&j, arena)
 	if m.HasTail() {
@@ -54,8 +53,8 @@ func (m *Model) scoreStep(j job, arena *block.Arena) {
 }
 
 func (m *Model) givenStep(j job, arena *block.Arena) {
-	y := m.load(j.ends, arena)
-	for i, value := range m.bridge.logConditional(y, m.load(j.from, arena), arena)[:j.n] {
+	y := m.frame.load(m.rows(j.ends), arena)
+	for i, value := range m.bridge.logConditional(y, m.frame.load(m.rows(j.from), arena), arena)[:j.n] {
 		j.scores[i] = Score{LogDensity: value}
 	}
 	m.toDataUnits(&j, arena)
@@ -63,14 +62,8 @@ func (m *Model) givenStep(j job, arena *block.Arena) {
 
 // toDataUnits turns the job's log-densities of the coordinates into those of its rows.
 func (m *Model) toDataUnits(j *job, arena *block.Arena) {
-	squared, weight := arena.Zeros(kernel.Pad(j.n)), 0.0
-	if m.drops() {
-		off := m.offBasis(j.ends, m.load(j.ends, arena), arena)
-		kernel.AddHadamard(linalg.Repeat(squared, off.Rows), off, off)
-		weight = 1 / (2 * m.frame.Residual)
-	}
-	for i := range j.scores {
-		j.scores[i].LogDensity -= m.logVolume + weight*squared[i]
+	for i, gain := range m.frame.logJacobians(m.rows(j.ends), arena) {
+		j.scores[i].LogDensity += gain
 		j.scores[i].Tail = math.NaN()
 	}
 }

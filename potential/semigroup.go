@@ -36,7 +36,7 @@ func (b *Bridge) newSpectrum() *spectrum {
 	s.originPull = linalg.Scale(1/b.spread, s.precision.MulVec(s.fromM))
 	for k, part := range b.centred {
 		variances, axes := b.noise.Pencil(b.joint.Shape(part.Covariance))
-		s.axes[k], s.level[k] = axes, b.logPeak(k)
+		s.axes[k], s.level[k] = axes, b.gaussians()[k].LogPeak()
 		least := 0x1p-60 * slices.Max(variances) // below this an eigenvalue is rounding
 		for i, mean := range axes.MulVec(part.Mean) {
 			c, w := max(variances[i], least), 1.0
@@ -149,54 +149,4 @@ func (b *Bridge) drift(dst, x linalg.Matrix, t float64) {
 		kernel.CombineRows(dst, -rate, x, 0, x, g.decay, pull, scale, constant)
 		arena.Rewind(mark)
 	}
-}
-
-// loneDrift is drift for the first column alone, which does not repay a table of forms.
-// It reports false, and leaves the work to drift, unless the axes are diagonal and one
-// logarithm serves each component.
-func (b *Bridge) loneDrift(dst, x linalg.Matrix, t float64, arena *block.Arena) bool {
-	if b.joint.Kind != forms.Diagonal {
-		return false
-	}
-	s, p, d := b.spectrum(), &b.process, b.Dim()
-	decay, tau := p.Decay(p.T-t), p.Spread(p.T-t)
-	lag, point := 1-tau/b.spread, arena.Floats(d)
-	for i, m := range p.M {
-		point[i] = decay*(x.Data[i*x.Stride]-m) - lag*s.fromM[i]
-	}
-	shares, products, slopes := arena.Floats(len(s.level)), arena.Floats(len(s.level)), arena.Floats(len(s.modes))
-	for k, level := range s.level {
-		sum, product := shrinkAt(slopes[k*d:], point, s.modes[k*d:], lag, tau)
-		if !(product > 1e-200 && product < 1e200) {
-			return false
-		}
-		shares[k], products[k] = level+sum, math.Sqrt(product)
-	}
-	kernel.AddLog(shares, products)
-	top := largest(shares)
-	for k := range shares {
-		shares[k] -= top
-	}
-	kernel.Exp(shares, shares)
-	gradient, weight := arena.Floats(d), decay/kernel.Sum(shares)
-	kernel.Mul(linalg.Repeat(gradient, 1), linalg.Repeat(shares, 1), linalg.View(slopes, d), kernel.Set)
-	for i, m := range p.M {
-		row := dst.Data[i*dst.Stride:][:dst.Cols]
-		clear(row)
-		row[0] = p.B*(m-x.Data[i*x.Stride]) + p.Sigma.Data[i]*(weight*gradient[i]+decay*s.originPull[i])
-	}
-	return true
-}
-
-// shrinkAt is shrink, with the form evaluated at a point and its gradient stored in slopes.
-func shrinkAt(slopes, point []float64, modes []mode, lag, tau float64) (sum, product float64) {
-	slopes, modes, product = slopes[:len(point)], modes[:len(point)], 1
-	for i, z := range point {
-		m := &modes[i]
-		factor, bend := 1/(lag+tau*m.precision), m.square*z
-		chord := m.linear + bend
-		slopes[i] = factor * (chord + bend)
-		sum, product = sum+factor*(tau*m.constant+chord*z), product*factor
-	}
-	return sum, product
 }

@@ -100,7 +100,7 @@ func (m *Model) keptRows(j *job, i int) linalg.Matrix {
 }
 
 func (m *Model) eulerStep(j job, arena *block.Arena) {
-	var c course
+	var c pathBlock
 	m.begin(&c, &j, arena)
 	paths := m.paths(&c, &j)
 	for i, times := range j.plan.steps {
@@ -110,7 +110,7 @@ func (m *Model) eulerStep(j job, arena *block.Arena) {
 }
 
 func (m *Model) exactStep(j job, arena *block.Arena) {
-	var c course
+	var c pathBlock
 	m.begin(&c, &j, arena)
 	paths := m.paths(&c, &j)
 	ends := arena.Matrix(paths.X.Rows, paths.X.Cols)

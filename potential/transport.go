@@ -48,8 +48,7 @@ func (m *Model) Mean(dst, starts []float64, fraction float64) error {
 }
 
 // Drift sets each row of dst to the controlled drift at that row at the time
-// fraction·T, in the data's units per unit of the process's time. A row on its own takes a
-// shorter route than one among others, which agrees to rounding.
+// fraction·T, in the data's units per unit of the process's time.
 func (m *Model) Drift(dst, rows []float64, fraction float64) error {
 	checkLength(len(dst), len(rows))
 	return m.runAt(&job{n: m.count(dst), dst: dst, from: rows}, fraction, (*Model).driftStep)
@@ -83,34 +82,34 @@ func (m *Model) runAt(j *job, fraction float64, do step) error {
 	return m.run(j, 0, do)
 }
 
-// A course holds the states of a job's paths in a block, and the part of their starts that is off the basis.
-type course struct{ x, off linalg.Matrix }
+// A pathBlock holds the states of a job's paths in a block, and the part of their starts that is off the basis.
+type pathBlock struct{ x, off linalg.Matrix }
 
 // begin puts c at time 0, and gives the job its own noise.
-func (m *Model) begin(c *course, j *job, arena *block.Arena) {
+func (m *Model) begin(c *pathBlock, j *job, arena *block.Arena) {
 	arena.Place(&c.x, m.bridge.Dim(), kernel.Pad(j.n))
 	if j.stream = m.noise(j, arena); len(j.from) == 0 {
 		j.stream.Fork(startFork).NormalColumns(c.x)
 		return
 	}
-	m.projection.Load(c.x, linalg.View(j.from, m.Width()), nil, arena)
-	if m.drops() {
-		c.off = m.offBasis(j.from, c.x, arena)
+	m.frame.inverse.Load(c.x, m.rows(j.from), nil, arena)
+	if m.frame.drops() {
+		c.off = m.frame.offBasis(m.rows(j.from), c.x, arena)
 	}
 }
 
 // paths returns what moves the states of c on from time 0.
-func (m *Model) paths(c *course, j *job) sde.Paths {
+func (m *Model) paths(c *pathBlock, j *job) sde.Paths {
 	return sde.Paths{X: c.x, Root: m.bridge.noise.L, Stream: j.stream.Fork(pathFork)}
 }
 
 // finish writes the states z at time t to dst, with what is left of the part off the basis.
-func (m *Model) finish(dst linalg.Matrix, z *linalg.Matrix, c *course, t float64, arena *block.Arena) {
+func (m *Model) finish(dst linalg.Matrix, z *linalg.Matrix, c *pathBlock, t float64, arena *block.Arena) {
 	kept := 0.0
 	if c.off.Rows > 0 {
 		kept, _, _ = m.bridge.process.Pinned(0, t)
 	}
-	m.store(&dst, z, m.frame.Center, &c.off, kept, arena)
+	m.frame.store(&dst, z, m.frame.Center, &c.off, kept, arena)
 }
 
 // stays reports whether the job asks for given starts at time 0, and if so copies them.
@@ -120,7 +119,7 @@ func (m *Model) drawStep(j job, arena *block.Arena) {
 	if j.stays() {
 		return
 	}
-	var c course
+	var c pathBlock
 	m.begin(&c, &j, arena)
 	z := arena.Matrix(c.x.Rows, c.x.Cols)
 	m.bridge.drawEnd(&z, &c.x, j.n, j.stream, arena)
@@ -129,14 +128,14 @@ func (m *Model) drawStep(j job, arena *block.Arena) {
 		paths.Pinned(m.bridge.process, z, j.time)
 		z = c.x
 	}
-	m.finish(linalg.View(j.dst, m.Width()), &z, &c, j.time, arena)
+	m.finish(m.rows(j.dst), &z, &c, j.time, arena)
 }
 
 func (m *Model) meanStep(j job, arena *block.Arena) {
 	if j.stays() {
 		return
 	}
-	var c course
+	var c pathBlock
 	m.begin(&c, &j, arena)
 	z := arena.Matrix(c.x.Rows, c.x.Cols)
 	m.bridge.meanEnd(z, c.x, arena)
@@ -147,15 +146,13 @@ func (m *Model) meanStep(j job, arena *block.Arena) {
 		kernel.Combine(z, end, z, start, c.x, 0, z)
 		kernel.Affine(z, z, nil, nil, process.M)
 	}
-	m.finish(linalg.View(j.dst, m.Width()), &z, &c, j.time, arena)
+	m.finish(m.rows(j.dst), &z, &c, j.time, arena)
 }
 
 func (m *Model) driftStep(j job, arena *block.Arena) {
-	x := m.load(j.from, arena)
+	x := m.frame.load(m.rows(j.from), arena)
 	velocity := arena.Matrix(x.Rows, x.Cols)
-	if j.n > 1 || !m.bridge.loneDrift(velocity, x, j.time, arena) {
-		m.bridge.drift(velocity, x, j.time)
-	}
-	dst := linalg.View(j.dst, m.Width())
-	m.store(&dst, &velocity, nil, nil, 0, arena)
+	m.bridge.drift(velocity, x, j.time)
+	dst := m.rows(j.dst)
+	m.frame.store(&dst, &velocity, nil, nil, 0, arena)
 }

@@ -71,8 +71,7 @@ func drawRepeatedly(b *batch, model *potential.Model, draws int, at float64, str
 
 // noteForgetting says so if the end point hardly depends on the start.
 func (c *call) noteForgetting(model *potential.Model) {
-	const forgotten = 0.1 // see Bridge.Memory
-	if model.Bridge().Memory() >= forgotten {
+	if !model.Bridge().Forgets() {
 		return
 	}
 	advice := "a smaller -eps or -T"

@@ -13,6 +13,20 @@ type Projection struct {
 	Basis         linalg.Matrix
 }
 
+// Inverse returns the projection that takes the row center + scale∘(z·basis) to z. The rows
+// of basis, if it has any, are orthogonal.
+func Inverse(center, scale []float64, basis linalg.Matrix) Projection {
+	p := Projection{Center: center, Scale: make([]float64, len(scale)), Basis: basis.Clone()}
+	for i, s := range scale {
+		p.Scale[i] = 1 / s
+	}
+	for i := range p.Basis.Rows {
+		row := p.Basis.Row(i)
+		copy(row, linalg.Scale(1/linalg.Dot(row, row), row))
+	}
+	return p
+}
+
 // Dim returns the number of coordinates of the point of a row with the given width.
 func (p Projection) Dim(width int) int {
 	if p.Basis.Rows > 0 {

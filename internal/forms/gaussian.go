@@ -42,3 +42,9 @@ func (l Layout) Each(k int, task func(k int)) {
 		}
 	})
 }
+
+// Cumulant returns the logarithm of the mass that a weighted Gaussian has once it is
+// multiplied by e^(u·y), as a form in u.
+func Cumulant(logWeight float64, mean []float64, covariance linalg.Square) Quadratic {
+	return Quadratic{logWeight, mean, covariance}
+}

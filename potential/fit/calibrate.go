@@ -5,12 +5,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/cluster"
 	"github.com/sbridge/sbridge/internal/forms"
-	"github.com/sbridge/sbridge/internal/framing"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+	"github.com/sbridge/sbridge/potential/fit/internal/framing"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // A scored is the score of a held-out row, and the row's weight.

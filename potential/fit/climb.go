@@ -3,10 +3,10 @@ package fit
 import (
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/cluster"
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/parallel"
-	"github.com/sbridge/sbridge/internal/rowset"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 	"github.com/sbridge/sbridge/rng"
 )
 

@@ -11,11 +11,11 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/sbridge/sbridge/internal/cluster"
 	"github.com/sbridge/sbridge/internal/forms"
-	"github.com/sbridge/sbridge/internal/framing"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+	"github.com/sbridge/sbridge/potential/fit/internal/framing"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 	"github.com/sbridge/sbridge/rng"
 )
 
@@ -154,4 +154,10 @@ type structure struct {
 	clusters *cluster.Mixture
 	theta    linalg.Matrix // a potential already fitted to most of the sample, if there is one
 	heldOut  *candidate    // the evidence, if anything was chosen
+}
+
+// WildRows returns the rows of a table that a fit would leave out, as too far from the others.
+func WildRows(t Table) ([]int, error) {
+	survey, err := framing.Take(rowset.New(linalg.View(t.Rows, t.Width), t.Weights))
+	return survey.Rows.Omit, err
 }

@@ -5,13 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/cluster"
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/internal/parallel"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/ou"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 const (

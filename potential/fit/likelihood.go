@@ -6,10 +6,10 @@ import (
 
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/quad"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/opt"
 	"github.com/sbridge/sbridge/ou"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // likelihood is the objective −mean log ρ_T(y), where the tilts are nodes that stand

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/cluster"
 	"github.com/sbridge/sbridge/internal/forms"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // A problem is an objective on given rows, as a function of the natural parameters θ.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/sbridge/sbridge/internal/cluster"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/ou"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
 )
 
 // process returns the base process, with defaults that suit a mixture of the given Extent.

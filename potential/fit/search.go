@@ -3,11 +3,12 @@ package fit
 import (
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/cluster"
 	"github.com/sbridge/sbridge/internal/forms"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+	"github.com/sbridge/sbridge/potential/fit/internal/framing"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 	"github.com/sbridge/sbridge/rng"
 )
 
@@ -151,7 +152,7 @@ func (f *fitter) origin(layout forms.Layout, choose func(*rowset.Set) *rowset.Se
 		return forms.About(v[k].Mean, factor.Inverse().Scale(-1), v[k].LogWeight+forms.LogPeak(old.Dim, factor.LogDet()))
 	})
 	var groups []*rowset.Set
-	for _, members := range choose(f.target.raw).Through(f.Init.Frame().Projection()).Members(old, coef) {
+	for _, members := range choose(f.target.raw).Through(framing.Projection(f.Init.Frame())).Members(old, coef) {
 		groups = append(groups, members.Of(rows))
 	}
 	if !slices.ContainsFunc(groups, func(g *rowset.Set) bool { return g.Mass >= 1 && linalg.Finite(g.Mass) }) {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/quad"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/opt"
 	"github.com/sbridge/sbridge/ou"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // stationary returns the objective of the paper's approximate minimiser, in the form that

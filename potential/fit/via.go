@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/sbridge/sbridge/internal/cluster"
 	"github.com/sbridge/sbridge/internal/forms"
-	"github.com/sbridge/sbridge/internal/framing"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/opt"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/distance"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+	"github.com/sbridge/sbridge/potential/fit/internal/framing"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 const (

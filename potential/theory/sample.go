@@ -4,21 +4,17 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/block"
-	"github.com/sbridge/sbridge/internal/forms"
-	"github.com/sbridge/sbridge/internal/framing"
+	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/internal/parallel"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/rng"
 )
 
 // withoutWild returns the rows that a fit would use, and the numbers of the others.
 func withoutWild(rows []float64, width int) (tame linalg.Matrix, wild []int, err error) {
-	all := linalg.View(rows, width)
-	survey, err := framing.Take(rowset.New(all, nil))
-	if wild = survey.Rows.Omit; err != nil || len(wild) == 0 {
-		return all, nil, err
+	if wild, err = fit.WildRows(fit.Table{Rows: rows, Width: width}); err != nil || len(wild) == 0 {
+		return linalg.View(rows, width), nil, err
 	}
 	kept, next := make([]float64, 0, len(rows)), 0
 	for _, i := range wild {
@@ -30,19 +26,23 @@ func withoutWild(rows []float64, width int) (tame linalg.Matrix, wild []int, err
 // moments returns the mean and the variance of each coordinate, and the variance along
 // the principal axis, which power iteration approaches from below.
 func moments(points linalg.Matrix) (mean, variances []float64, principal float64) {
-	set := rowset.New(points, nil)
-	mean, _ = set.Moments(forms.Diagonal).Spread()
-	set = set.Through(block.Projection{Center: mean})
-	_, spread := set.Moments(forms.Diagonal).Spread()
+	columns, n := points.T(), float64(points.Rows)
+	for j := range columns.Rows {
+		mean = append(mean, kernel.Sum(columns.Row(j))/n)
+	}
+	kernel.Affine(columns, columns, mean, nil, nil)
+	for j := range columns.Rows {
+		variances = append(variances, linalg.Dot(columns.Row(j), columns.Row(j))/n)
+	}
 	axis := linalg.New(1, points.Cols)
 	rng.New(0).Normals(axis)
-	principal = slices.Max(spread.Data)
+	principal = slices.Max(variances)
 	for i := 0; i < 12 && largestSize(axis.Data) > 0; i++ {
 		x := linalg.Scale(1/largestSize(axis.Data), axis.Data)
-		axis = set.TimesSecondMoment(linalg.View(x, len(x))).Clone()
-		principal = max(principal, linalg.Dot(x, axis.Data)/linalg.Dot(x, x)/set.Mass)
+		axis = linalg.Repeat(x, 1).Times(columns).TimesT(columns)
+		principal = max(principal, linalg.Dot(x, axis.Data)/linalg.Dot(x, x)/n)
 	}
-	return mean, spread.Data, principal
+	return mean, variances, principal
 }
 
 // heaviestTail returns the least tailIndex of a coordinate, and that coordinate.

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/sbridge/sbridge/internal/forms"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // evenCut parts the parent's rows by a plane. It turns the plane from the given normal

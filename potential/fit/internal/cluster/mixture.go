@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"github.com/sbridge/sbridge/internal/forms"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // A Cluster is a Gaussian, estimated from its share of the rows. Mixtures share it, so it is never changed.

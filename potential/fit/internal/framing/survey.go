@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/sbridge/sbridge/internal/parallel"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // limit is the largest entry that a table may hold. Its square is still far from overflow.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/sbridge/sbridge/internal/parallel"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // A merge is a way to replace two clusters by one.

@@ -3,8 +3,8 @@ package cluster
 import (
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/parallel"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // Correlated reports whether the coordinates are so correlated within the clusters, one

@@ -13,9 +13,9 @@ import (
 	"github.com/sbridge/sbridge/internal/block"
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/kernel"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // Options say which frame is wanted. The zero value scales each column by its own spread.
@@ -135,3 +135,9 @@ func constantColumns(tables []Survey, o Options) (constants []int, err error) {
 	}
 	return constants, nil
 }
+
+// Projection returns the map from rows to the coordinates of a frame.
+func Projection(f potential.Frame) block.Projection { return block.Inverse(f.Center, f.Scale, f.Basis) }
+
+// Projection returns the map from rows to the chosen coordinates.
+func (c *Choice) Projection() block.Projection { return Projection(c.Frame) }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/sbridge/sbridge/internal/rowset"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 	"github.com/sbridge/sbridge/rng"
 )
 

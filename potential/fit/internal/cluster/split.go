@@ -8,8 +8,8 @@ import (
 
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/parallel"
-	"github.com/sbridge/sbridge/internal/rowset"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 	"github.com/sbridge/sbridge/rng"
 )
 
