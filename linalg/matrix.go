@@ -18,8 +18,6 @@ type Matrix struct {
 }
 
 // New returns a matrix of zeros.
-//
-//go:noinline
 func New(rows, cols int) Matrix {
 	return Matrix{make([]float64, rows*cols), rows, cols, cols}
 }

@@ -19,8 +19,6 @@ type Square struct {
 func Diagonal(entries []float64) Square { return Square{len(entries), entries} }
 
 // Scalar returns c times the n×n identity.
-//
-//go:noinline
 func Scalar(n int, c float64) Square { return Diagonal(slices.Repeat([]float64{c}, n)) }
 
 // Dense returns a copy of m, which must be square.
@@ -79,8 +77,6 @@ func (s Square) Diag() Square {
 }
 
 // Full returns s with all its entries stored. It is s itself, not a copy, if they already are.
-//
-//go:noinline
 func (s Square) Full() Square {
 	if len(s.Data) == s.N*s.N {
 		return s

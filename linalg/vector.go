@@ -22,8 +22,6 @@ func Dot(x, y []float64) (sum float64) {
 }
 
 // Add returns x + c·y.
-//
-//go:noinline
 func Add(x []float64, c float64, y []float64) []float64 {
 	sum := make([]float64, len(x))
 	combine(sum, 1, x, c, y)
@@ -34,8 +32,6 @@ func Add(x []float64, c float64, y []float64) []float64 {
 func AddTo(dst []float64, c float64, y []float64) { combine(dst, 1, dst, c, y) }
 
 // Scale returns c·x.
-//
-//go:noinline
 func Scale(c float64, x []float64) []float64 {
 	y := make([]float64, len(x))
 	for i, v := range x {

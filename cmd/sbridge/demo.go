@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sbridge/sbridge/internal/shapes"
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/cmd/internal/shapes"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/potential/modelfile"
+	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
 )
 

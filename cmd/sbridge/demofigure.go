@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/chart"
-	"github.com/sbridge/sbridge/internal/shapes"
+	"github.com/sbridge/sbridge/cmd/internal/chart"
+	"github.com/sbridge/sbridge/cmd/internal/shapes"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/rng"

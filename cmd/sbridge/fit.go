@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/outfile"
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/cmd/internal/outfile"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/potential/modelfile"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 var fitCommand = &command{

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/sbridge/sbridge/internal/expect"
-	"github.com/sbridge/sbridge/internal/table"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/potential/modelfile"
+	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/table"
 	"github.com/sbridge/sbridge/ou"
 	"github.com/sbridge/sbridge/potential/fit"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // A fitReport is what a user is told of a fit.

@@ -161,8 +161,6 @@ func (o *options) seed() *uint64 {
 }
 
 // rule has parse refuse a call for which broken reports true.
-//
-//go:noinline
 func (o *options) rule(broken func() bool, format string, args ...any) {
 	o.rules = append(o.rules, func() error {
 		if broken() {

@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/sbridge/sbridge/internal/table"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/modelfile"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // nameOf names an input for a message.

@@ -19,8 +19,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sbridge/sbridge/internal/outfile"
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/cmd/internal/outfile"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // commands are listed in the order of the help.

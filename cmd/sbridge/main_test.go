@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sbridge/sbridge/internal/table"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/modelfile"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // A shell runs command lines in a directory of its own, which starts with three models:

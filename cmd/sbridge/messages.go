@@ -58,7 +58,6 @@ func isTerminal(w io.Writer) bool {
 // lines are the text of a report: labels, each with something to its right.
 type lines [][2]string
 
-//go:noinline
 func (l *lines) add(label, format string, args ...any) {
 	*l = append(*l, [2]string{label, fmt.Sprintf(format, args...)})
 }
@@ -90,8 +89,6 @@ func (c *call) report(facts any, text string) error {
 }
 
 // counted returns a count with its noun, as in "1 row" and "2 rows".
-//
-//go:noinline
 func counted[T int | int64](n T, noun string) string {
 	if n != 1 {
 		noun += "s"

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/sbridge/sbridge/internal/outfile"
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/cmd/internal/outfile"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // An output is written, and then committed. One that the call does not commit leaves its

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sbridge/sbridge/internal/chart"
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/cmd/internal/chart"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
 )
 

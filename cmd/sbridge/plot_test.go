@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sbridge/sbridge/internal/chart"
+	"github.com/sbridge/sbridge/cmd/internal/chart"
 	"github.com/sbridge/sbridge/rng"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/chart"
+	"github.com/sbridge/sbridge/cmd/internal/chart"
 	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/rng"

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/chart"
+	"github.com/sbridge/sbridge/cmd/internal/chart"
 )
 
 // The default size of a gallery.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sbridge/sbridge/internal/chart"
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/cmd/internal/chart"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // A series is rows or paths, in the picture's columns.

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 var scoreCommand = &command{

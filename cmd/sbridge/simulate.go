@@ -1,8 +1,8 @@
 package main
 
 import (
-	"github.com/sbridge/sbridge/internal/table"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/sbridge/sbridge/internal/parallel"
-	"github.com/sbridge/sbridge/internal/table"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // A flow is a table that a model computes a batch at a time: from the rows of another

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // A piece is a chunk of a flow's paired table. A batch takes no more rows than the piece

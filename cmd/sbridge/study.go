@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/sbridge/sbridge/internal/chart"
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/cmd/internal/chart"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
+	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/potential/theory"
 )
 

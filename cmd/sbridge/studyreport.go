@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/sbridge/sbridge/internal/chart"
+	"github.com/sbridge/sbridge/cmd/internal/chart"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential/theory"
 )

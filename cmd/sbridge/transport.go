@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 
-	"github.com/sbridge/sbridge/internal/table"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
 )
 

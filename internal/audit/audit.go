@@ -38,7 +38,7 @@ func (f Finding) String() string { return fmt.Sprintf("%s: %s, but %s", f.File, 
 
 var (
 	// Every package is held to be numeric, except programs and those under these paths.
-	notNumeric = []string{module + "/cmd", module + "/internal/outfile"}
+	notNumeric = []string{module + "/cmd", module + "/cmd/internal/outfile"}
 	system     = []string{"os", "net", "syscall", "plugin", "io/ioutil"}
 
 	// Besides .go, these are the extensions that the go command compiles or links.

@@ -55,8 +55,6 @@ func (a *Arena) Words(n int) []uint64 { return take(&a.words, &a.used.words, n) 
 
 // Matrix returns a matrix. Rows whose length would map them all to the same few sets
 // of the cache get a gap between them.
-//
-//go:noinline
 func (a *Arena) Matrix(rows, cols int) (m linalg.Matrix) {
 	a.Place(&m, rows, cols)
 	return m
@@ -75,7 +73,6 @@ func (a *Arena) Place(m *linalg.Matrix, rows, cols int) {
 // line is the number of values in a cache line.
 const line = 8
 
-//go:noinline
 func take[T any](store *[]T, used *int, n int) []T {
 	start := *used
 	*used += (n + line - 1) &^ (line - 1)

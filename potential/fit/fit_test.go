@@ -10,25 +10,22 @@ import (
 	"testing"
 
 	"github.com/sbridge/sbridge/internal/expect"
-	"github.com/sbridge/sbridge/internal/shapes"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/ou"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
-	"github.com/sbridge/sbridge/rng"
 )
 
 func TestDefaultsReachTheStatisticalFloor(t *testing.T) {
 	expect.Long(t)
 	const n = 20_000
-	for _, name := range []string{"standard", "irregular", "anisotropic"} {
-		shape, _ := shapes.Named(name, 3)
-		model := learn(t, fit.Table{Rows: shape.Sample(n, rng.New(1)), Width: 2}, fit.Options{}).Model
-		bridge, err := potential.NewBridge(ou.Isotropic(2, 1, 0, 4, 40), shape.Truth)
+	for name, v := range map[string]potential.Mixture{"standard": gaussians25(false, false), "irregular": gaussians25(true, false), "anisotropic": gaussians25(false, true)} {
+		model := learn(t, drawsOf(v)(n, 1), fit.Options{}).Model
+		bridge, err := potential.NewBridge(ou.Isotropic(2, 1, 0, 4, 40), v)
 		check(t, err)
 		exact, err := potential.NewModel(potential.IdentityFrame(2), bridge, potential.NormalStart)
 		check(t, err)
-		fresh := shape.Sample(n, rng.New(2))
+		fresh := drawsOf(v)(n, 2).Rows
 		expect.Value(t, name+": KL", meanScore(t, exact, fresh)-meanScore(t, model, fresh), 0, 2*149.0/(2*n))
 		if diagonal := model.Bridge().Mixture().IsDiagonal(); name == "anisotropic" && diagonal {
 			t.Errorf("%s: the components are diagonal", name)

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/shapes"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/rng"
 )
@@ -48,10 +48,45 @@ func mostlyZero(d int) law {
 	return columnByColumn(d, func(r *rand.Rand) float64 { return float64(r.Uint64N(5)/4) * r.ExpFloat64() })
 }
 
-func shape(name string) law {
-	s, _ := shapes.Named(name, 3)
-	return func(n int, seed uint64) fit.Table { return fit.Table{Rows: s.Sample(n, rng.New(seed)), Width: 2} }
+func drawsOf(v potential.Mixture) law {
+	return func(n int, seed uint64) fit.Table {
+		rows := make([]float64, n*v.Dim())
+		v.Sample(rows, rng.New(seed))
+		return fit.Table{Rows: rows, Width: v.Dim()}
+	}
 }
+
+// gaussians25 returns one of the paper's targets: a grid, which may be scattered or have its components turned.
+func gaussians25(scattered, turned bool) (v potential.Mixture) {
+	r := rng.New(3).Rand()
+	for k := range 25 {
+		c := potential.Component{LogWeight: -math.Log(25), Mean: []float64{float64(k/5*3 - 6), float64(k%5*3 - 6)}, Covariance: linalg.Scalar(2, 0.1)}
+		if scattered {
+			c.Mean = []float64{18*r.Float64() - 9, 18*r.Float64() - 9}
+		}
+		if sin, cos := math.Sincos(math.Pi * r.Float64()); turned {
+			turn := linalg.Square{N: 2, Data: []float64{cos, -sin, sin, cos}}
+			c.Covariance = turn.Sandwich(linalg.Diagonal([]float64{0.05 + 0.45*r.Float64(), 0.05 + 0.45*r.Float64()}))
+		}
+		v = append(v, c)
+	}
+	return v
+}
+
+// curve returns the law of points along a curve in polar coordinates, for t in [0, 1), with normal noise.
+func curve(noise float64, polar func(t float64) (radius, angle float64)) law {
+	return rowByRow(func(r *rand.Rand) []float64 {
+		radius, angle := polar(r.Float64())
+		return []float64{radius*math.Cos(angle) + noise*r.NormFloat64(), radius*math.Sin(angle) + noise*r.NormFloat64()}
+	})
+}
+
+var (
+	eight  = curve(0.17, func(t float64) (_, _ float64) { return 2, math.Floor(8*t) * math.Pi / 4 })
+	rings  = curve(0.1, func(t float64) (_, _ float64) { return 1 + math.Floor(2*t), 4 * math.Pi * t })
+	spiral = curve(0.07, func(t float64) (_, _ float64) { return 2.2 * math.Sqrt(t), 5 * math.Pi * math.Sqrt(t) })
+	roll   = curve(0.1, func(t float64) (_, _ float64) { return 0.63 + 1.26*t, 1.5 * math.Pi * (1 + 2*t) })
+)
 
 // clusters returns k Gaussians about six standard deviations apart. They have the given number
 // of covariances between them, or diagonal ones if that is 0.

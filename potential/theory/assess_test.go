@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/sbridge/sbridge/internal/expect"
-	"github.com/sbridge/sbridge/internal/shapes"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
@@ -43,7 +42,13 @@ func shifted(every int, away float64) law {
 }
 
 func grid(n int) fit.Table {
-	return fit.Table{Rows: must(shapes.Named("standard", 1)).Sample(n, rng.New(1)), Width: shapes.Width}
+	var v potential.Mixture
+	for k := range 25 {
+		v = append(v, potential.Component{Mean: []float64{float64(k/5*3 - 6), float64(k%5*3 - 6)}, Covariance: linalg.Scalar(2, 0.1)})
+	}
+	rows := make([]float64, 2*n)
+	v.Sample(rows, rng.New(1))
+	return fit.Table{Rows: rows, Width: 2}
 }
 
 func assessFit(t *testing.T, table fit.Table, options fit.Options) *Assessment {

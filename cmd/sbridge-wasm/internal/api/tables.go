@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/sbridge/sbridge/internal/shapes"
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/cmd/internal/shapes"
+	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
 )
 

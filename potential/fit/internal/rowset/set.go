@@ -106,7 +106,6 @@ func (s *Set) Weighted(weights []float64, mass float64) *Set {
 	return t
 }
 
-//go:noinline
 func (s *Set) clone() *Set { return new(*s) }
 
 // Through returns s seen through another projection.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/sbridge/sbridge/internal/parallel"
-	"github.com/sbridge/sbridge/internal/table"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // This streams a table, doubling two of its columns and carrying the third.

@@ -221,7 +221,6 @@ func (r *Reader) cellError(line int64, j int, cause error) error {
 // mostNotes bounds the notes about single columns.
 const mostNotes = 10
 
-//go:noinline
 func (r *Reader) notef(format string, args ...any) {
 	r.Notes = append(r.Notes, r.Name+": "+fmt.Sprintf(format, args...))
 }

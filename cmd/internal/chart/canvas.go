@@ -13,7 +13,6 @@ const fine = 10
 // A canvas collects SVG.
 type canvas struct{ bytes []byte }
 
-//go:noinline
 func (c *canvas) printf(format string, args ...any) { c.bytes = fmt.Appendf(c.bytes, format, args...) }
 
 // text is the one way by which a caller's words reach the picture.
