@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"github.com/sbridge/sbridge/internal/plainjson"
 )
 
 // say writes a line to standard error.
@@ -53,39 +51,6 @@ func (c *call) show(line string) {
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && isConsole(file)
-}
-
-// lines are the text of a report: labels, each with something to its right.
-type lines [][2]string
-
-func (l *lines) add(label, format string, args ...any) {
-	*l = append(*l, [2]string{label, fmt.Sprintf(format, args...)})
-}
-
-// format aligns the lines after a margin.
-func (l lines) format(margin string) string {
-	width := 0
-	for _, line := range l {
-		width = max(width, utf8.RuneCountInString(line[0]))
-	}
-	var text strings.Builder
-	for _, line := range l {
-		text.WriteString(strings.TrimRight(fmt.Sprintf("%s%-*s  %s", margin, width, line[0], line[1]), " ") + "\n")
-	}
-	return text.String()
-}
-
-// jsonFlag adds -json, for report.
-func (o *options) jsonFlag() { o.toggle("json", "write the report as JSON") }
-
-// report writes to standard output the text of a report or, under -json, its facts.
-func (c *call) report(facts any, text string) error {
-	c.endProgress()
-	if c.given["json"] {
-		text = string(plainjson.Format(facts))
-	}
-	_, err := io.WriteString(c.stdout, text)
-	return err
 }
 
 // counted returns a count with its noun, as in "1 row" and "2 rows".

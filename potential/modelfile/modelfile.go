@@ -7,6 +7,7 @@ package modelfile
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/sbridge/sbridge/potential"
 )
@@ -22,6 +23,11 @@ var sourceNames = []string{potential.NormalStart: "normal", potential.SampledSta
 func checkLabels(m *potential.Model) error {
 	if err := potential.CheckNames(m.Columns, m.Width()); err != nil {
 		return fmt.Errorf("columns: %w", err)
+	}
+	for _, name := range m.Columns {
+		if !utf8.ValidString(name) {
+			return fmt.Errorf("columns: the name %.40q is not UTF-8, so JSON cannot hold it; rename the column", name)
+		}
 	}
 	size := 1.0 // a float, which cannot wrap around
 	for _, n := range m.Shape {

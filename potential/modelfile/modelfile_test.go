@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -167,18 +166,20 @@ func TestEditedFilesAreRefused(t *testing.T) {
 			{"[-1, 0.5],", "", "mixture.means: has 1 entries, not 2"},
 			{"[-1, 0.5]", "null", "mixture.means[0]: is null"},
 			{"[-1, 0.5]", "[null, 0.5]", "mixture.means[0][0]: is null"},
-			{"[-1, 0.5]", "[-1, null]", `mixture.means[0]: entry 2 is "null"`},
-			{"[-1, 0.5]", "[-1, NaN]", `mixture.means[0]: entry 2 is "NaN"`},
-			{"[-1, 0.5]", "[-1, 1e999]", `mixture.means[0]: entry 2 is "1e999"`},
-			{"[-1, 0.5]", "[-1, 0.5,]", `mixture.means[0]: entry 3 is ""`},
-			{"[-1, 0.5]", "[-1 0.5]", `mixture.means[0]: entry 1 is "-1 0.5"`},
+			{"[-1, 0.5]", "[-1, null]", "mixture.means[0][1]: is null"},
+			{"[-1, 0.5]", "[-1, NaN]", "mixture.means[0][1]: line 19 is not valid JSON"},
+			{"[-1, 0.5]", "[-1, 0x1p3]", "mixture.means[0][2]: line 19 is not valid JSON"},
+			{"[-1, 0.5]", "[-1, +1]", "mixture.means[0][1]: line 19 is not valid JSON"},
+			{"[-1, 0.5]", "[-1, 1e999]", "mixture.means[0][1]: line 19 is not valid JSON: the number 1e999 is too large"},
+			{"[-1, 0.5]", "[-1, 0.5,]", "mixture.means[0][2]: line 19"},
+			{"[-1, 0.5]", "[-1 0.5]", "mixture.means[0][1]: line 19"},
 			{"[-0.4, -1.1]", "[]", "mixture.log_weights: is empty"},
 			{variances, "", "mixture: must have one of variances and covariances"},
-			{variances, variances + `, "covariances": []`, "mixture: must have one of"},
+			{variances, variances + `, "covariances": [[[1]]]`, "mixture: must have one of"},
 			{`"b": 1,`, "", "process.b: is missing"},
 			{`"b": 1`, `"b": null`, "process.b: is null"},
 			{`"b": 1`, `"b": "1"`, "process.b: is not a number"},
-			{`"b": 1`, `"b": 1e999`, `line 10 is not valid JSON: there is "1e999,`},
+			{`"b": 1`, `"b": 1e999`, "process.b: line 10"},
 			{`"T": 2`, `"T": 0`, "process: the horizon T is 0"},
 			{`"T": 2`, `"t": 2`, `process."t": is not a field`},
 			{"[1.5, 2]", "[1.5, 0]", "process.sigma: entry 2 is 0"},
@@ -193,7 +194,7 @@ func TestEditedFilesAreRefused(t *testing.T) {
 			{`"sbridge"`, `"other"`, "not a model file"},
 			{`"x", "y"`, `"x"`, "columns: has 1 names"},
 			{`"x", "y"`, `"x","x"`, `columns: has the name "x" twice`},
-			{`"x", "y"`, `1,2`, "columns: cannot hold plain numbers"},
+			{`"x", "y"`, `1,2`, "columns[0]: is not a string"},
 			{"\n}\n", "\n}\n{}", "line 28 is not valid JSON"},
 			{"\n}\n", "", "line 26 is not valid JSON"},
 			{"[10, -2],", "[10,\n\n-2]", "line 9 is not valid JSON"},
@@ -202,8 +203,8 @@ func TestEditedFilesAreRefused(t *testing.T) {
 		},
 		fullFile: {
 			{"[2, 2]", "[2,3]", "shape: [2 3] does not hold"},
-			{"[2, 2]", "[-2,-2]", "shape: -2 is not a count"},
-			{"[2, 2]", "[1.6,2.5]", "shape: 1.6 is not a count"},
+			{"[2, 2]", "[-2,-2]", "shape[0]: -2 is not a count"},
+			{"[2, 2]", "[1.6,2.5]", "shape[0]: 1.6 is not a count"},
 			{"[1, -1, 0, 0]", "[1, -1, 0]", "frame.basis[1]: has 3 entries"},
 			{"[1, -1, 0, 0]", "[1, 1, 0, 0]", "frame: row 2 of the basis"},
 			{",\n    \"residual\": 0.01", "", "frame.residual: is missing"},
@@ -225,6 +226,13 @@ func TestEditedFilesAreRefused(t *testing.T) {
 	}
 }
 
+func TestEverySpellingOfJSONIsRead(t *testing.T) {
+	text := strings.NewReplacer(`"version": 1`, `"\u0076ersion": 1.0`, "[2, 2]", "[ 2e0 ,\t20E-1 ]", `"rows"`, `"more": [1, [2, "]"], {}, null], "rows"`).Replace(fullFile)
+	if got := written(t, must(read(text))); got != fullFile {
+		t.Errorf("read as\n%s", got)
+	}
+}
+
 func TestFitMayHaveOtherMembersAndNoLoss(t *testing.T) {
 	m := must(read(strings.Replace(fullFile, `"loss": 3.25`, `"seconds": [1, 2]`, 1)))
 	if m = must(read(written(t, m))); !math.IsNaN(m.Fit.Loss) || m.Fit.Rows != 400 {
@@ -234,10 +242,11 @@ func TestFitMayHaveOtherMembersAndNoLoss(t *testing.T) {
 
 func TestWriteRefusesWhatReadWould(t *testing.T) {
 	m := must(read(diagonalFile))
-	m.Columns = slices.Repeat(m.Columns, 2)
-	var text bytes.Buffer
-	if err := modelfile.Write(&text, m); err == nil || text.Len() > 0 {
-		t.Errorf("wrote %d bytes, with the error %v", text.Len(), err)
+	for _, m.Columns = range [][]string{{"x", "y", "z"}, {"x", "gr\xf6\xdfe"}} {
+		var text bytes.Buffer
+		if err := modelfile.Write(&text, m); err == nil || text.Len() > 0 {
+			t.Errorf("%q: wrote %d bytes, with the error %v", m.Columns, text.Len(), err)
+		}
 	}
 }
 
@@ -270,9 +279,13 @@ func FuzzRead(f *testing.F) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	text := written(b, randomContents(512, 50, false).model())
-	b.SetBytes(int64(len(text)))
-	for b.Loop() {
-		must(read(text))
+	for name, c := range map[string]contents{"diagonal": randomContents(512, 50, false), "full": randomContents(24, 250, true)} {
+		text := written(b, c.model())
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				must(read(text))
+			}
+		})
 	}
 }

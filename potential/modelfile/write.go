@@ -3,57 +3,9 @@ package modelfile
 import (
 	"io"
 
-	"github.com/sbridge/sbridge/internal/plainjson"
+	"github.com/sbridge/sbridge/internal/jsonfmt"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
-)
-
-// These are the objects of a file, as it is written.
-type (
-	fileObject struct {
-		Format  string        `json:"format"`
-		Version int           `json:"version"`
-		Columns []string      `json:"columns,omitempty"`
-		Shape   []int         `json:"shape,omitempty"`
-		Frame   frameObject   `json:"frame"`
-		Process processObject `json:"process"`
-		Source  string        `json:"source"`
-		Mixture mixtureObject `json:"mixture"`
-		Fit     *fitObject    `json:"fit,omitempty"`
-	}
-	frameObject struct {
-		Center   []float64   `json:"center"`
-		Scale    []float64   `json:"scale"`
-		Basis    [][]float64 `json:"basis,omitempty"`
-		Residual float64     `json:"residual,omitempty"`
-	}
-	processObject struct {
-		B     float64   `json:"b"`
-		M     []float64 `json:"m"`
-		Sigma any       `json:"sigma"` // a diagonal, or rows
-		T     float64   `json:"T"`
-	}
-	mixtureObject struct {
-		LogWeights  []float64     `json:"log_weights"`
-		Means       [][]float64   `json:"means"`
-		Variances   [][]float64   `json:"variances,omitempty"`
-		Covariances [][][]float64 `json:"covariances,omitempty"`
-	}
-	fitObject struct {
-		Rows        int              `json:"rows"`
-		SourceRows  int              `json:"source_rows,omitempty"`
-		Objective   string           `json:"objective"`
-		Loss        *float64         `json:"loss,omitempty"`
-		Iterations  int              `json:"iterations"`
-		Converged   bool             `json:"converged"`
-		Stop        string           `json:"stop"`
-		HeldOutLoss *float64         `json:"held_out_loss,omitempty"`
-		HeldOut     *quantilesObject `json:"held_out,omitempty"`
-	}
-	quantilesObject struct {
-		Probabilities []float64 `json:"probabilities"`
-		Scores        []float64 `json:"scores"`
-	}
 )
 
 // Write writes a model, with one line for each vector. It returns an error, and writes
@@ -67,15 +19,14 @@ func Write(w io.Writer, m *potential.Model) error {
 	if !process.Sigma.IsDiagonal() {
 		sigma = rowsOf(process.Sigma.Matrix())
 	}
-	_, err := w.Write(plainjson.Format(&fileObject{
+	return jsonfmt.Write(w, &fileObject{
 		Format: formatName, Version: Version, Columns: m.Columns, Shape: m.Shape,
 		Frame:   frameObject{frame.Center, frame.Scale, rowsOf(frame.Basis), frame.Residual},
 		Process: processObject{process.B, process.M, sigma, process.T},
 		Source:  sourceNames[m.Source()],
 		Mixture: newMixtureObject(m.Bridge().Mixture()),
 		Fit:     newFitObject(m.Fit),
-	}))
-	return err
+	})
 }
 
 func newMixtureObject(v potential.Mixture) (o mixtureObject) {

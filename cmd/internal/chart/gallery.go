@@ -2,6 +2,10 @@ package chart
 
 import (
 	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/png"
 	"io"
 	"math"
 	"slices"
@@ -55,18 +59,27 @@ func (g Gallery) WritePNG(w io.Writer) error {
 	}
 	zoom := 1 + (smallest-1)/max(s.Height, s.Width)
 	stepX, stepY := zoom*s.Width+gap, zoom*s.Height+gap
-	sheet := newRaster(gap+across*stepX, gap+(len(g.Images)+across-1)/across*stepY, min(s.Channels, 3))
+	bounds := image.Rect(0, 0, gap+across*stepX, gap+(len(g.Images)+across-1)/across*stepY)
+	var sheet draw.Image
+	if s.Channels == 1 {
+		sheet = image.NewGray(bounds)
+	} else {
+		sheet = image.NewRGBA(bounds)
+	}
+	draw.Draw(sheet, bounds, image.White, image.Point{}, draw.Src)
 	black, white := brightness(slices.Concat(g.Images...))
 	for k, pixels := range g.Images {
 		for at := range min(len(pixels), s.Height*s.Width) {
 			x, y := at%s.Width, at/s.Width
-			for channel := range sheet.channels {
-				level := min(max((s.value(pixels, x, y, channel)-black)/(white-black), 0), 1)
-				sheet.fill(gap+k%across*stepX+zoom*x, gap+k/across*stepY+zoom*y, zoom, channel, byte(math.Round(255*level)))
+			level := func(channel int) byte {
+				value := s.value(pixels, x, y, min(channel, s.Channels-1))
+				return byte(math.Round(255 * min(max((value-black)/(white-black), 0), 1)))
 			}
+			square := image.Rect(0, 0, zoom, zoom).Add(image.Pt(gap+k%across*stepX+zoom*x, gap+k/across*stepY+zoom*y))
+			draw.Draw(sheet, square, image.NewUniform(color.RGBA{level(0), level(1), level(2), 255}), image.Point{}, draw.Src)
 		}
 	}
-	return sheet.writePNG(w)
+	return png.Encode(w, sheet)
 }
 
 // brightness returns the values of black and white. They are those of a usual range if
