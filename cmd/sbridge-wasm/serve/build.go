@@ -10,13 +10,7 @@ import (
 	"strings"
 )
 
-const (
-	repository    = "github.com/sbridge/sbridge"
-	modulePackage = repository + "/cmd/sbridge-wasm"
-)
-
-// hotPackages hold the inner loops. Elsewhere, inlining only makes the module larger.
-var hotPackages = []string{"linalg", "rng", "internal/block", "internal/cluster", "internal/forms", "internal/kernel", "internal/rowset"}
+const modulePackage = "github.com/sbridge/sbridge/cmd/sbridge-wasm"
 
 // build writes the static files into dir, over those of an earlier build.
 func build(ctx context.Context, dir string) error {
@@ -42,25 +36,8 @@ func build(ctx context.Context, dir string) error {
 	if err := copyFile(filepath.Join(dir, "wasm_exec.js"), filepath.Join(root, "lib", "wasm", "wasm_exec.js")); err != nil {
 		return err
 	}
-	return compile(ctx, filepath.Join(dir, "sbridge.wasm"))
-}
-
-func compile(ctx context.Context, path string) error {
-	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-gcflags=all=-l", "-gcflags=math/...="}
-	for _, name := range hotPackages {
-		args = append(args, "-gcflags="+repository+"/"+name+"=") // the last flag that matches holds
-	}
-	if _, err := goTool(ctx, append(args, "-o", path, modulePackage)...); err != nil {
-		return err
-	}
-	module, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	if module, err = joinSegments(module); err != nil {
-		return err
-	}
-	return os.WriteFile(path, module, 0o666)
+	_, err = goTool(ctx, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "sbridge.wasm"), modulePackage)
+	return err
 }
 
 // goTool runs the go command for the js/wasm target, and returns what it prints.
