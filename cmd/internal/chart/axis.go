@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // An Axis says how to draw one coordinate.
@@ -216,7 +217,7 @@ func labels(values []float64) []string {
 			if v != 0 {
 				label = strconv.FormatFloat(v, format, -1, 64)
 			}
-			all, longest = append(all, replaced(label, "e+0", "e", "e+", "e", "e-0", "e−", "-", "−")), max(longest, len(label))
+			all, longest = append(all, typeset.Replace(label)), max(longest, len(label))
 		}
 		return all, longest
 	}
@@ -226,3 +227,6 @@ func labels(values []float64) []string {
 	}
 	return plain
 }
+
+// typeset shortens the exponent of a number, and gives it true minus signs.
+var typeset = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−")

@@ -34,16 +34,10 @@ func escape(s string) string {
 		}
 		return r
 	}, s)
-	return replaced(s, "&", "&amp;", "<", "&lt;", ">", "&gt;")
+	return markup.Replace(s)
 }
 
-// replaced puts the second string of each pair for the first, one pair after another.
-func replaced(s string, pairs ...string) string {
-	for i := 0; i < len(pairs); i += 2 {
-		s = strings.ReplaceAll(s, pairs[i], pairs[i+1])
-	}
-	return s
-}
+var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 // bold is how much wider bold text is.
 const bold = 1.08
