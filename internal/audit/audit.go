@@ -26,6 +26,7 @@ const (
 	NoCgo        Rule = "there is no cgo, and no object code"
 	NoSystem     Rule = "numeric packages do not import the operating system or the network"
 	PureGo       Rule = "a purego build has no assembly and no unsafe"
+	Layered      Rule = "imports point down the list of layers in layers.go"
 )
 
 // A Finding is a place where a rule is broken.
@@ -37,9 +38,7 @@ type Finding struct {
 func (f Finding) String() string { return fmt.Sprintf("%s: %s, but %s", f.File, f.What, f.Rule) }
 
 var (
-	// Every package is held to be numeric, except programs and those under these paths.
-	notNumeric = []string{module + "/cmd", module + "/cmd/internal/outfile"}
-	system     = []string{"os", "net", "syscall", "plugin", "io/ioutil"}
+	system = []string{"os", "net", "syscall", "plugin", "io/ioutil"}
 
 	// Besides .go, these are the extensions that the go command compiles or links.
 	assembly = []string{".s", ".S", ".sx"}
@@ -112,7 +111,7 @@ func (a *auditor) goFile(name string) error {
 	if err != nil {
 		return err
 	}
-	numeric := file.Name.Name != "main" && !strings.HasSuffix(name, "_test.go") && !under(module+"/"+name, notNumeric...)
+	numeric := file.Name.Name != "main" && !strings.HasSuffix(name, "_test.go") && !under(name, "cmd")
 	for _, spec := range file.Imports {
 		imported, err := strconv.Unquote(spec.Path.Value)
 		host, _, _ := strings.Cut(imported, "/")
@@ -123,8 +122,10 @@ func (a *auditor) goFile(name string) error {
 			a.report(StandardOnly, name, what)
 		case name == environment && imported == "os":
 			err = a.impure(name, what)
-		case numeric && (under(imported, system...) || under(imported, notNumeric...)):
+		case numeric && under(imported, system...):
 			a.report(NoSystem, name, what)
+		case importsUpward(name, imported):
+			a.report(Layered, name, what)
 		case imported == "unsafe" && path.Dir(name) != glue:
 			err = a.impure(name, what)
 		}
