@@ -14,7 +14,6 @@ package main
 //go:generate sh -c "go run ./readings | go run ../sbridge fit - -cov diag -o model.json"
 
 import (
-	"bufio"
 	"bytes"
 	_ "embed"
 	"errors"
@@ -25,6 +24,7 @@ import (
 
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/modelfile"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 //go:embed model.json
@@ -40,29 +40,31 @@ func main() {
 	}
 }
 
-// watch answers each line of in. It reports a garbled one, and carries on.
+// watch answers each reading in in. It reports a garbled one, and carries on.
 func watch(in io.Reader, out, complaints io.Writer) error {
 	m, err := newMonitor()
 	if err != nil {
 		return err
 	}
-	lines := bufio.NewScanner(in)
-	for number := int64(1); lines.Scan(); number++ {
-		answer, err := m.answer(number, lines.Bytes())
+	readings, err := table.Open(in, "input", table.Options{Names: m.model.Columns, Width: m.model.Width()})
+	if err != nil {
+		return err
+	}
+	for readings.Next() {
+		answer, err := m.answer(readings)
 		if err != nil {
-			fmt.Fprintf(complaints, "line %d: %v\n", number, err)
+			fmt.Fprintln(complaints, err)
 		} else if _, err := out.Write(answer); err != nil {
 			return err
 		}
 	}
-	return lines.Err()
+	return readings.Err()
 }
 
 // A monitor holds all the memory that a reading needs, so that answering one allocates
 // nothing. Goroutines can share the model, but each needs a monitor of its own.
 type monitor struct {
 	model *potential.Model
-	row   []float64
 	score [1]potential.Score
 	text  []byte
 }
@@ -75,40 +77,25 @@ func newMonitor() (*monitor, error) {
 	if !model.HasTail() {
 		return nil, errors.New("the model has no tail probabilities; fit it to one table, without -k")
 	}
-	return &monitor{model: model, row: make([]float64, model.Width())}, nil
+	return &monitor{model: model}, nil
 }
 
-// answer returns the line of output for a line of input. It is valid until the next call.
-func (m *monitor) answer(number int64, line []byte) ([]byte, error) {
-	if err := parse(m.row, line); err != nil {
+// answer returns the line of output for the current reading. It is valid until the next call.
+func (m *monitor) answer(readings *table.Reader) ([]byte, error) {
+	row, err := readings.Row()
+	if err != nil {
 		return nil, err
 	}
-	if err := m.model.Score(m.score[:], m.row); err != nil {
-		return nil, err
+	if err := m.model.Score(m.score[:], row); err != nil {
+		return nil, fmt.Errorf("%s: %w", readings.Where(readings.Line()), err)
 	}
 	score, verdict := m.score[0], ",ok\n"
 	if score.Tail < falseAlarms {
 		verdict = ",alarm\n"
 	}
-	m.text = strconv.AppendInt(m.text[:0], number, 10)
+	m.text = strconv.AppendInt(m.text[:0], readings.Line(), 10)
 	m.text = strconv.AppendFloat(append(m.text, ','), score.LogDensity, 'g', 6, 64)
 	m.text = strconv.AppendFloat(append(m.text, ','), score.Tail, 'g', 3, 64)
 	m.text = append(m.text, verdict...)
 	return m.text, nil
-}
-
-// parse fills row with the numbers of a line.
-func parse(row []float64, line []byte) (err error) {
-	comma := []byte{','}
-	if n := bytes.Count(line, comma) + 1; n != len(row) {
-		return fmt.Errorf("want %d fields, not %d", len(row), n)
-	}
-	for i := range row {
-		var field []byte
-		field, line, _ = bytes.Cut(line, comma)
-		if row[i], err = strconv.ParseFloat(string(bytes.TrimSpace(field)), 64); err != nil {
-			return fmt.Errorf("field %d, %.40q, is not a number", i+1, field)
-		}
-	}
-	return nil
 }

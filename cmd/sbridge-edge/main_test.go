@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/sbridge/sbridge/internal/expect"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 const (
@@ -26,6 +27,27 @@ func mustMonitor(t testing.TB) *monitor {
 	return m
 }
 
+// A sensor gives the same line at every read.
+type sensor string
+
+func (s sensor) Read(b []byte) (int, error) { return copy(b, s), nil }
+
+// answering returns a function that has m read and answer the line once more.
+func answering(t testing.TB, m *monitor, line string) func() {
+	readings, err := table.Open(io.MultiReader(strings.NewReader(line+"\n"), sensor(line+"\n")), "input", table.Options{Width: m.model.Width()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return func() {
+		if !readings.Next() {
+			t.Fatal(readings.Err())
+		}
+		if _, err := m.answer(readings); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestTheModelIsThatOfTheMachine(t *testing.T) {
 	m := mustMonitor(t)
 	if v := m.model.Bridge().Mixture(); m.model.Width() != 8 || len(v) != 16 || !v.IsDiagonal() {
@@ -36,9 +58,7 @@ func TestTheModelIsThatOfTheMachine(t *testing.T) {
 		peak -= math.Log(noise * math.Sqrt(2*math.Pi))
 	}
 	for _, line := range []string{idle, running} {
-		if _, err := m.answer(1, []byte(line)); err != nil {
-			t.Fatal(err)
-		}
+		answering(t, m, line)()
 		// Each state has 1,250 readings, which leave a standard error of 0.065.
 		expect.Value(t, "the log-density at "+line, m.score[0].LogDensity, peak, 0.25)
 	}
@@ -46,7 +66,7 @@ func TestTheModelIsThatOfTheMachine(t *testing.T) {
 
 func TestWatchCarriesOnPastGarbledLines(t *testing.T) {
 	var out, complaints strings.Builder
-	in := strings.Join([]string{idle, "40,35", straining, "x" + idle, "NaN" + idle[2:], running}, "\n")
+	in := strings.Join([]string{idle, "40,35", straining, "x" + idle, "NaN" + idle[2:], `"` + idle, running}, "\n")
 	if err := watch(strings.NewReader(in), &out, &complaints); err != nil {
 		t.Fatal(err)
 	}
@@ -55,10 +75,10 @@ func TestWatchCarriesOnPastGarbledLines(t *testing.T) {
 		fields := strings.Split(line, ",")
 		verdicts = append(verdicts, fields[0]+" "+fields[3])
 	}
-	if got, want := strings.Join(verdicts, ""), "1 ok\n3 alarm\n6 ok\n"; got != want {
+	if got, want := strings.Join(verdicts, ""), "1 ok\n3 alarm\n7 ok\n"; got != want {
 		t.Errorf("verdicts %q, want %q", got, want)
 	}
-	for _, want := range []string{"line 2: want 8 fields, not 2", `line 4: field 1, "x40"`, "line 5: "} {
+	for _, want := range []string{"line 2, column 3: the row ends after 2 of 8", `line 4, column 1: "x40"`, "line 5, ", "line 6, column 1: a quote"} {
 		if !strings.Contains(complaints.String(), want) {
 			t.Errorf("%q is not in %q", want, &complaints)
 		}
@@ -74,23 +94,17 @@ func TestWatchStopsWhenNobodyListens(t *testing.T) {
 }
 
 func TestAReadingAllocatesNothing(t *testing.T) {
-	m, line := mustMonitor(t), []byte(running)
+	answer := answering(t, mustMonitor(t), running)
 	least := math.Inf(1) // of several calls, since the race detector makes a sync.Pool drop items
 	for range 30 {
-		least = min(least, testing.AllocsPerRun(1, func() {
-			if _, err := m.answer(1, line); err != nil {
-				t.Fatal(err)
-			}
-		}))
+		least = min(least, testing.AllocsPerRun(1, answer))
 	}
 	expect.Value(t, "the number of allocations", least, 0, 0)
 }
 
 func BenchmarkReading(b *testing.B) {
-	m, line := mustMonitor(b), []byte(running)
+	answer := answering(b, mustMonitor(b), running)
 	for b.Loop() {
-		if _, err := m.answer(1, line); err != nil {
-			b.Fatal(err)
-		}
+		answer()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/cmd/internal/outfile"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential/fit"
@@ -31,16 +32,14 @@ type fitRequest struct {
 	options                             fit.Options
 }
 
-var covarianceNames = []string{fit.Diagonal: "diag", fit.Full: "full"}
-
 func parseFit(c *call) (*fitRequest, error) {
 	var (
 		o         = &c.options
 		out       = c.text("o", "write the model to `MODEL`")
 		from      = c.file("from", "start the paths like the rows of the table `SOURCE`")
 		k         = c.integer("k", 0, 1, fit.MaxComponents, "use `N` components (default: chosen on held-out rows)")
-		cov       = choice[fit.Covariance](o, "cov", covarianceNames, "give them covariances of the kind `C`: diag or full (default: chosen)")
-		scale     = choice[fit.Scaling](o, "scale", []string{"columns", "uniform", "none"}, "scale the data in the way `S`: columns, uniform or none (default columns)")
+		cov       = choice(o, "cov", option.Covariances, "give them covariances of the kind `C`: diag or full (default: chosen)")
+		scale     = choice(o, "scale", option.Scalings, "scale the data in the way `S`: columns, uniform or none (default columns)")
 		pca       = c.integer("pca", 0, 1, fit.MaxColumns, "model only the first `N` principal components")
 		b         = c.number("b", 0, anyNumber, "pull towards m at the rate `B` (default 1, or 0 with -from)")
 		m         = declare(o, "m", nil, "pull towards the level `M`: one number, or a list with commas (default 0)", listOf(anyNumber.parse))
@@ -49,8 +48,8 @@ func parseFit(c *call) (*fitRequest, error) {
 		horizon   = c.number("T", 0, positive, "end at the `TIME` (default: from the data, or 1 with -from)")
 		via       = c.file("via", "choose -eps and -b so that the bridge passes through `TABLE`")
 		at        = c.number("at", 0, openFraction, "place the table of -via at the fraction `F` of the way")
-		objective = choice[fit.Objective](o, "objective", []string{"", "likelihood", "stationary", "coupling"}, "minimise `O`: likelihood, stationary or coupling (default likelihood, or coupling with -from)")
-		optimizer = choice[fit.Optimizer](o, "optimizer", []string{"lbfgs", "nelder-mead"}, "finish with the method `M`: lbfgs or nelder-mead (default lbfgs)")
+		objective = choice(o, "objective", option.Objectives, "minimise `O`: likelihood, stationary or coupling (default likelihood, or coupling with -from)")
+		optimizer = choice(o, "optimizer", option.Optimizers, "finish with the method `M`: lbfgs or nelder-mead (default lbfgs)")
 		initial   = c.file("init", "start from the components of an earlier `MODEL`")
 		weights   = c.text("weights", "count each row as often as its `COLUMN` says")
 		reading   = c.tableFlags(leaveOutIncomplete)

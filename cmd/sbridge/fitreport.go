@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/ou"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/potential/table"
@@ -53,13 +54,13 @@ func newFitReport(result *fit.Result, target, source *wholeTable, via bool) *fit
 	bridge, record := model.Bridge(), model.Fit
 	r := &fitReport{
 		Target: newTableReport(target, record.Rows, result.Wild), Columns: model.Columns, Width: model.Width(),
-		Dimensions: bridge.Dim(), Components: len(bridge.Mixture()), Covariance: covarianceNames[fit.Full],
+		Dimensions: bridge.Dim(), Components: len(bridge.Mixture()), Covariance: option.Covariances[fit.Full],
 		Process: newProcessReport(bridge.Process()), Objective: record.Objective, Loss: record.Loss, HeldOutLoss: record.HeldOutLoss,
 		Iterations: record.Iterations, Converged: record.Converged, Stop: record.Stop, Noise: result.Noise,
 		Notes: append([]string{}, target.Notes...), fitNotes: result.Notes,
 	}
 	if bridge.Mixture().IsDiagonal() {
-		r.Covariance = covarianceNames[fit.Diagonal]
+		r.Covariance = option.Covariances[fit.Diagonal]
 	}
 	if source != nil {
 		r.Source, r.Notes = new(newTableReport(source, record.SourceRows, result.WildSource)), append(r.Notes, source.Notes...)

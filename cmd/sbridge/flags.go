@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/sbridge/sbridge/cmd/internal/option"
 )
 
 // options are the command line of a call. Each flag checks its own value, and may be
@@ -138,14 +140,13 @@ func (o *options) file(name, usage string) *string {
 	})
 }
 
-// choice adds a flag for one of some words, whose value is the word's index, or 0 if the
-// flag is not given. An empty word stands for a default that cannot be asked for.
-func choice[T ~int](o *options, name string, words []string, usage string) *T {
+// choice adds a flag for one of some named values, which is 0 if the flag is not given.
+func choice[T ~int](o *options, name string, names option.Names[T], usage string) *T {
 	return declare(o, name, 0, usage, func(text string) (T, error) {
-		if i := slices.Index(words, text); i >= 0 && text != "" {
-			return T(i), nil
+		if value, ok := names.Find(text); ok {
+			return value, nil
 		}
-		return 0, errors.New("it must be one of " + strings.TrimPrefix(strings.Join(words, ", "), ", "))
+		return 0, fmt.Errorf("it must be one of %s", names)
 	})
 }
 

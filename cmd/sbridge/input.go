@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/modelfile"
 	"github.com/sbridge/sbridge/potential/table"
@@ -77,6 +78,24 @@ func (o *options) tableFlags(skipUsage string) *table.Options {
 	return chosen
 }
 
+// adviser points to the flags of tableFlags, and to -weights.
+var adviser = option.Adviser{Columns: "-columns", Ignore: "-ignore", Weights: "-weights", SkipIncomplete: "-skip-incomplete"}
+
+// explain returns the text of an error, with the flags that would help if it is a table's.
+func explain(err error) string {
+	if errors.Is(err, table.ErrRowCount) {
+		return err.Error() + "; write to a file with -o, or write CSV"
+	}
+	return adviser.Explain(err)
+}
+
+// passOn tells the user the notes of a table.
+func (c *call) passOn(notes []potential.Note) {
+	for _, text := range adviser.Notes(notes) {
+		c.note("%s", text)
+	}
+}
+
 // Usages of -skip-incomplete: for a command that reads whole tables, and for one that streams.
 const (
 	leaveOutIncomplete = "leave out rows with a missing value"
@@ -107,21 +126,19 @@ func (c *call) openTable(path string, options table.Options) (*table.Reader, err
 
 // startTable is openTable for an input that is already open.
 func (c *call) startTable(src io.Reader, path string, options table.Options) (*table.Reader, error) {
+	options.MaxBytes = memoryLeft(os.DirFS("/"))
 	reader, err := table.Open(src, nameOf(path), options)
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range reader.Notes {
-		c.note("%s", note)
-	}
+	c.passOn(reader.Notes)
 	return reader, nil
 }
 
-// A wholeTable is a table in memory, with what its reader knows of it.
+// A wholeTable is a table in memory.
 type wholeTable struct {
-	*table.Reader
 	*table.Table
-	Rows int // of the Table
+	Notes []string // as the user was told them
 }
 
 // readTable reads a whole table, and says what it leaves out.
@@ -144,17 +161,15 @@ func (c *call) readRows(reader *table.Reader) (*wholeTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range reader.Notes[said:] {
-		c.note("%s", note)
-	}
+	c.passOn(reader.Notes[said:])
 	if all.Skipped > 0 {
 		c.note("%s: left out %s", reader.Name, counted(all.Skipped, "incomplete row"))
 	}
-	return &wholeTable{reader, all, all.Rows}, nil
+	return &wholeTable{all, adviser.Notes(all.Notes)}, nil
 }
 
 // rowError puts the file, line and column in place of the row that a fault counts.
-func rowError(reader *table.Reader, line int64, fault *potential.RowError) error {
+func rowError(reader *table.Info, line int64, fault *potential.RowError) error {
 	where := reader.Where(line)
 	if j := fault.Column; j >= 0 && reader.Names != nil {
 		where += fmt.Sprintf(", column %.40q", reader.Names[j])

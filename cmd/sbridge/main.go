@@ -20,7 +20,6 @@ import (
 	"time"
 
 	"github.com/sbridge/sbridge/cmd/internal/outfile"
-	"github.com/sbridge/sbridge/potential/table"
 )
 
 // commands are listed in the order of the help.
@@ -79,7 +78,6 @@ func wrongCallf(format string, args ...any) error { return wrongCall(fmt.Sprintf
 
 func main() {
 	debug.SetGCPercent(streamingGCPercent)
-	table.Memory = func() int64 { return memoryLeft(os.DirFS("/")) }
 	os.Exit(interruptible(func(ctx context.Context) int {
 		return run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	}))
@@ -147,7 +145,7 @@ func (c *call) conclude(cmd *command, err error) int {
 		c.endProgress()
 		return exitSuccess
 	}
-	c.say("sbridge %s: %v", cmd.name, err)
+	c.say("sbridge %s: %s", cmd.name, explain(err))
 	if _, wrong := errors.AsType[wrongCall](err); wrong {
 		c.say("Usage: %s\nRun 'sbridge help %s' for more.", cmd.line(cmd.usage), cmd.name)
 		return exitWrongCall

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/cmd/internal/outfile"
 	"github.com/sbridge/sbridge/potential/table"
 )
@@ -122,15 +123,14 @@ type destination struct {
 
 // destinationFlags adds -o and -format. parse fills in the result.
 func (o *options) destinationFlags() *destination {
-	words := []string{table.CSV: "csv", table.NPY: "npy"}
 	path := o.text("o", "write to `FILE`, a .csv or a .npy (default: standard output)")
-	format := choice[table.Format](o, "format", words, "write the format `F`, csv or npy, where -o does not say (default csv)")
+	format := choice(o, "format", option.Formats, "write the format `F`, csv or npy, where -o does not say (default csv)")
 	to := new(destination)
 	o.rules = append(o.rules, func() error {
 		to.path, to.format = *path, *format
 		switch kind := extension(*path); {
-		case o.given["format"] && (kind == "csv" || kind == "npy") && kind != words[*format]:
-			return wrongCallf("-format %s contradicts the name %s", words[*format], *path)
+		case o.given["format"] && (kind == "csv" || kind == "npy") && kind != option.Formats[*format]:
+			return wrongCallf("-format %s contradicts the name %s", option.Formats[*format], *path)
 		case kind == "npy":
 			to.format = table.NPY
 		case !o.given["format"] && kind != "csv" && kind != "txt" && kind != "":

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
@@ -18,16 +19,15 @@ The times that are kept are evenly spaced and end at T. A .npy has the shape
 }
 
 func runSimulate(c *call) error {
-	const exact = 1
 	n := c.rowCount("n", 1, "follow `N` paths from the normal start")
 	from := c.file("from", "follow one path from each row of the table `ROWS`")
 	keep := c.integer("keep", 10, 1, potential.MaxSteps, "keep `N` times of each path (default 10)")
-	method := choice[int](&c.options, "method", []string{"euler", exact: "exact"}, "use the method `M`: euler, which takes steps, or exact (default euler)")
+	method := choice(&c.options, "method", option.Methods, "use the method `M`: euler, which takes steps, or exact (default euler)")
 	steps := c.integer("steps", 0, 1, potential.MaxSteps, "take `N` Euler–Maruyama steps (default: enough to leave no visible bias)")
 	reading, to, seed := c.tableFlags(blankIncomplete), c.destinationFlags(), c.seed()
 	c.conflict("n", "from", "the table says how many paths there are")
 	c.rule(func() bool { return *n == 0 && *from == "" }, "-n or -from is needed, to say where the paths start")
-	c.rule(func() bool { return *steps > 0 && *method == exact }, "-steps has no effect with -method exact, which takes no steps")
+	c.rule(func() bool { return *steps > 0 && *method == option.Exact }, "-steps has no effect with -method exact, which takes no steps")
 	c.rule(func() bool { return *steps > 0 && *steps < *keep }, "-steps must be at least -keep, since each time that is kept takes a step; lower -keep")
 	for _, name := range []string{"columns", "ignore", "skip-incomplete"} {
 		c.needs(name, "from")
@@ -49,7 +49,7 @@ func runSimulate(c *call) error {
 	if err != nil {
 		return err
 	}
-	simulation := potential.Simulation{Keep: *keep, Steps: *steps, Exact: *method == exact}
+	simulation := potential.Simulation{Keep: *keep, Steps: *steps, Exact: *method == option.Exact}
 	if !simulation.Exact && simulation.Steps == 0 {
 		simulation.Steps = model.DefaultSteps()
 	}

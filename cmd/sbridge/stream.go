@@ -79,7 +79,10 @@ func (c *call) stream(f flow, to destination) error {
 	if err != nil {
 		return err
 	}
-	notes := f.watchNotes()
+	said := make(map[*table.Reader]int) // the notes that each table has when it is opened
+	for _, r := range f.readers() {
+		said[r] = len(r.Notes)
+	}
 	var next, incomplete int64
 	limit, quiet := f.batchRows(), out == output(c.stdout) && isTerminal(c.stdout.dst)
 	err = parallel.Pipeline(
@@ -107,8 +110,8 @@ func (c *call) stream(f flow, to destination) error {
 	if err := writer.Finish(); err != nil {
 		return err
 	}
-	for _, note := range notes() {
-		c.note("%s", note)
+	for _, r := range f.readers() {
+		c.passOn(r.Notes[said[r]:])
 	}
 	if incomplete > 0 && f.layout.Keep == nil {
 		c.note("left the results of %s empty", counted(incomplete, "incomplete row"))
@@ -118,25 +121,15 @@ func (c *call) stream(f flow, to destination) error {
 	return out.Commit()
 }
 
-// watchNotes returns a function that gives the notes which the tables have gained since.
-func (f *flow) watchNotes() func() []string {
-	var readers []*table.Reader
-	if f.rows != nil {
-		readers = append(readers, f.rows)
+// readers returns the tables that a flow reads.
+func (f *flow) readers() []*table.Reader {
+	switch {
+	case f.paired != nil:
+		return []*table.Reader{f.rows, f.paired.Reader}
+	case f.rows != nil:
+		return []*table.Reader{f.rows}
 	}
-	if f.paired != nil {
-		readers = append(readers, f.paired.Reader)
-	}
-	said := make([]int, len(readers))
-	for i, r := range readers {
-		said[i] = len(r.Notes)
-	}
-	return func() (notes []string) {
-		for i, r := range readers {
-			notes = append(notes, r.Notes[said[i]:]...)
-		}
-		return notes
-	}
+	return nil
 }
 
 // cut takes into b at most limit rows, from the index first on.
@@ -203,9 +196,9 @@ func (f *flow) locate(b *batch, err error) error {
 		return fmt.Errorf("draw %d: %s", row+1, fault.Problem)
 	}
 	if at := fault.Row*f.rows.Width + fault.Column; f.paired != nil && fault.Column >= 0 && math.Abs(b.pairs[at]) > math.Abs(b.rows.Values[at]) {
-		return rowError(f.paired.Reader, b.piece.Line(int(row-b.piece.First)), fault)
+		return rowError(&f.paired.Info, b.piece.Line(int(row-b.piece.First)), fault)
 	}
-	return rowError(f.rows, b.rows.Line(fault.Row), fault)
+	return rowError(&f.rows.Info, b.rows.Line(fault.Row), fault)
 }
 
 // resize returns s with length n. It keeps what s has up to its capacity.

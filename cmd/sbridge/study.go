@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/sbridge/sbridge/cmd/internal/chart"
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/potential/table"
@@ -49,7 +50,7 @@ func parseStudy(c *call) (*studyRequest, error) {
 		sizes    = declare(o, "sizes", nil, "fit samples of `N,N` rows (default: doubling from 250 to 64000)", listOf(wholeNumber(2, math.MaxInt32)))
 		repeats  = c.integer("repeats", 0, 2, 10_000, "fit `N` samples of each size (default 20, or 5 for over 200 parameters)")
 		k        = c.integer("k", 0, 1, fit.MaxComponents, "fit `N` components (default: as the truth has, or chosen from DATA)")
-		cov      = choice[fit.Covariance](o, "cov", covarianceNames, "fit covariances of the kind `C`: diag or full (default: likewise)")
+		cov      = choice(o, "cov", option.Covariances, "fit covariances of the kind `C`: diag or full (default: likewise)")
 		pca      = c.integer("pca", 0, 1, fit.MaxColumns, "model only the first `N` principal components of DATA")
 		reading  = c.tableFlags(leaveOutIncomplete)
 		seed     = c.seed()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sbridge/sbridge/cmd/internal/chart"
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential/theory"
 )
@@ -30,7 +31,7 @@ type rateReport struct {
 
 func newRateReport(rate *theory.Rate, truth string) *rateReport {
 	r := &rateReport{
-		Truth: truth, Components: rate.Components, Covariance: covarianceNames[rate.Covariance], D: rate.D, Repeats: rate.Repeats,
+		Truth: truth, Components: rate.Components, Covariance: option.Covariances[rate.Covariance], D: rate.D, Repeats: rate.Repeats,
 		Sizes: rate.Sizes, KL: rate.KL, Error: rate.Error, Upper: rate.Upper, Slope: rate.Slope, Interval: rate.Interval, inside: rate.Inside,
 	}
 	for _, n := range r.Sizes {

@@ -90,18 +90,18 @@ func (r *Reader) choose(named bool) error {
 		if named && o.Names != nil && (len(matched) > 0 || !placeholders(o.Names) && !placeholders(r.namesOf(picked))) {
 			for _, name := range absent {
 				if j, ok := byName.find(name); ok && barred[j] {
-					return r.errorf("%s is needed, since the model or the other table has it; take it out of -ignore and -weights", r.describe(j))
+					return r.errorf(ErrLeftOut, "%s is needed, since the model or the other table has it", r.describe(j))
 				}
 			}
-			return r.errorf("no column is named %s: wanted %d (%s) and found %d (%s); rename them, or list them in order with -columns",
+			return r.errorf(ErrNames, "no column is named %s: wanted %d (%s) and found %d (%s)",
 				list(absent), o.Width, list(o.Names), len(picked), list(r.namesOf(picked)))
 		}
 	}
 	if len(picked) == 0 {
-		return r.errorf("no column of numbers is left to use")
+		return r.errorf(ErrWidth, "no column of numbers is left to use")
 	}
 	if o.Width > 0 && len(picked) != o.Width {
-		return r.errorf("the width is %d where %d is wanted; choose columns with -columns or -ignore", len(picked), o.Width)
+		return r.errorf(ErrWidth, "the width is %d where %d is wanted", len(picked), o.Width)
 	}
 	r.use(picked, named)
 	return nil
@@ -145,7 +145,7 @@ func (r *Reader) resolve(byName nameIndex) (picked []int, barred map[int]bool, e
 			j = n - 1
 		}
 		if seen[j] {
-			return nil, nil, r.errorf("%s is given twice among -columns, -ignore and -weights", r.describe(j))
+			return nil, nil, r.errorf(ErrColumnList, "%s is given twice", r.describe(j))
 		}
 		seen[j] = true
 		if barred[j] = k >= len(o.Columns); !barred[j] {
@@ -165,9 +165,9 @@ func (r *Reader) unknownColumn(key string) error {
 		}
 	}
 	if names == nil {
-		return r.errorf("there is no column %q; the columns have no names, so give a number from 1 to %d", key, len(r.columns))
+		return r.errorf(ErrColumnList, "there is no column %q; the columns have no names, so give a number from 1 to %d", key, len(r.columns))
 	}
-	return r.errorf("there is no column %q; give one of %s, or a number from 1 to %d", key, list(names), len(r.columns))
+	return r.errorf(ErrColumnList, "there is no column %q; give one of %s, or a number from 1 to %d", key, list(names), len(r.columns))
 }
 
 // match looks for the wanted names among the columns that the options allow.
@@ -193,7 +193,7 @@ func (r *Reader) checkOrder(byName nameIndex, picked []int) error {
 	for k, name := range wanted {
 		j, ok := byName.find(name)
 		if place := slices.Index(picked, j); ok && len(picked) == len(wanted) && place >= 0 && place != k {
-			return r.errorf("-columns puts %s in the place of %q; list them in the order %s", r.describe(j), wanted[place], list(wanted))
+			return r.errorf(ErrColumnList, "the list of columns puts %s in the place of %q; list them in the order %s", r.describe(j), wanted[place], list(wanted))
 		}
 	}
 	return nil
@@ -224,7 +224,7 @@ func (r *Reader) pickNumbers(barred map[int]bool) []int {
 	}
 	for content, why := range [...]string{labels: "text", rowIndex: "an unnamed index", counter: "row numbers or a clock", nothing: "empty"} {
 		if why != "" && holding[content] != nil {
-			r.notef("left out as %s: %s", why, r.describeAll(holding[content]))
+			r.notef(NoteLeftOut, "left out as %s: %s", why, r.describeAll(holding[content]))
 		}
 	}
 	r.textColumns = len(holding[labels])

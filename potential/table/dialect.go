@@ -2,16 +2,15 @@ package table
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 )
 
 // A dialect says how text divides into records and cells. A record is a line, or several
 // if a quoted cell holds line breaks.
 type dialect struct {
-	newline   byte
-	separator byte // a space stands for any run of spaces and tabs
-	quoteless bool // the text at hand is known to have no quote
+	newline     byte
+	separator   byte // a space stands for any run of spaces and tabs
+	singleLines bool // the text at hand is known to have no line break in a cell
 
 	// The shape of the rows, which tells one that starts with # from a comment.
 	cells    int
@@ -23,7 +22,7 @@ type dialect struct {
 func (d *dialect) record(text []byte, atEnd bool) (record []byte, size, lines int) {
 	end := bytes.IndexByte(text, d.newline)
 	lines = 1
-	if end > 0 && !d.quoteless && bytes.IndexByte(text[:end], '"') >= 0 && bytes.Count(text[:end], []byte{'"'})%2 == 1 && !bytes.HasPrefix(text, []byte("# ")) {
+	if end > 0 && !d.singleLines && bytes.IndexByte(text[:end], '"') >= 0 && bytes.Count(text[:end], []byte{'"'})%2 == 1 && !bytes.HasPrefix(text, []byte("# ")) {
 		end = d.endOfQuoted(text)
 		lines += bytes.Count(text[:max(end, 0)], []byte{d.newline})
 	}
@@ -143,7 +142,7 @@ func (c cell) unquoted() []byte {
 	return c.text
 }
 
-var errQuote = errors.New("a quote is not closed at the end of its cell; write a quote inside a cell as two")
+var errQuote = ErrMalformed.errorf("a quote is not closed at the end of its cell; write a quote inside a cell as two")
 
 // cut splits the first cell from a record, and reports whether another follows.
 func (d *dialect) cut(record []byte) (c cell, rest []byte, more bool, err error) {

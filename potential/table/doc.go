@@ -1,17 +1,18 @@
 // Package table reads and writes tables of numbers, as delimited text or NumPy's .npy.
 // It touches no files: it works on an [io.Reader] and an [io.Writer].
 //
-// [Open] reads the top of a table and decides which columns to use. Then either
-// [Reader.ReadAll] returns all its rows, or the three stages of a parallel.Pipeline
-// stream them, with one [Chunk] and one [Block] in each job:
+// There are three ways to read:
 //
-//	produce   Reader.Cut
-//	work      Reader.Parse, the caller's computation, Writer.Encode
-//	consume   Writer.Write
+//   - [Read] returns a whole table, ready for a fit.
+//   - [Open] and [Reader.Next] give one row at a time, as from a sensor.
+//   - [Open], [Reader.Cut] and [Reader.Parse] give chunks of rows, so that several
+//     goroutines can parse them, compute and call [Writer.Encode].
 //
-// Values are row-major. Errors and notes are ready to print: they name the file, line
-// and column, and the command's flag that would help. Lines, rows and columns count
-// from 1 in messages, and rows from 0 in the API.
+// To match the columns of a model, set Names and Width in the [Options].
+//
+// Values are row-major. What goes wrong in reading is an [*Error], which has a kind and a
+// position. Guesses and omissions are reported in [Info.Notes]. Lines and columns count
+// from 1, and indexes of rows from 0.
 package table
 
 // Limits on what is read.

@@ -81,7 +81,7 @@ func (r *Reader) choseByDefault() bool { return r.options.Columns == nil && r.op
 // checkMostlyNumbers refuses a table whose few columns of numbers are unlikely to be its data.
 func (r *Reader) checkMostlyNumbers() error {
 	if r.choseByDefault() && r.textColumns > r.Width {
-		return r.errorf("%d columns are text and only %d can be used, so this may not be a table of numbers; if it is, list the columns to use with -columns", r.textColumns, r.Width)
+		return r.errorf(ErrMostlyText, "%d columns are text and only %d can be used, so this may not be a table of numbers", r.textColumns, r.Width)
 	}
 	return nil
 }
@@ -109,14 +109,14 @@ func (r *Reader) reviewColumns(t *Table) {
 		}
 	}
 	if counters != nil && kept != nil && r.Format == CSV {
-		r.notef("left out as row numbers or a clock: %s; to keep a column, list it in -columns", r.describeAll(counters))
+		r.notef(NoteClockLeftOut, "left out as row numbers or a clock: %s", r.describeAll(counters))
 		r.keepOnly(t, kept)
 	} else if counters != nil {
-		r.notef("used as data, though as steady as row numbers or a clock: %s; -ignore leaves a column out", r.describeAll(counters))
+		r.notef(NoteDoubtfulColumn, "used as data, though as steady as row numbers or a clock: %s", r.describeAll(counters))
 	}
 	for _, j := range kept {
 		if doubt := r.columns[j].doubt; doubt != "" && len(r.Notes) < mostNotes {
-			r.notef("%s %s; -ignore %d leaves it out", r.describe(j), doubt, j+1)
+			r.notef(NoteDoubtfulColumn, "%s %s", r.describe(j), doubt)
 		}
 	}
 }

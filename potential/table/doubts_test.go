@@ -46,7 +46,7 @@ func TestCountersThatStay(t *testing.T) {
 		values = append(values, float64(i)/4, float64(i%3))
 	}
 	r, _ := mustLoad(t, npyFile("<f8", "False", "12, 2", values), Options{})
-	if r.Width != 2 || len(r.Notes) != 1 || !strings.Contains(r.Notes[0], "clock: column 1") {
+	if r.Width != 2 || len(r.Notes) != 1 || !strings.Contains(r.Notes[0].Text, "clock: column 1") {
 		t.Errorf("a .npy has the width %d and notes %q", r.Width, r.Notes)
 	}
 	text := encode(t, Layout{Width: 2}, values)

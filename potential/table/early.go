@@ -21,7 +21,7 @@ func (t *textSource) startEarly() (settled bool, err error) {
 				break
 			}
 			if err := t.fill(); err != nil {
-				return false, t.errorf("%w", err)
+				return false, t.locate(err, 0, 0)
 			}
 			continue
 		}

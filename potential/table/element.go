@@ -2,7 +2,6 @@ package table
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -44,9 +43,9 @@ func parseElement(descr string) (element, error) {
 		}
 	}
 	if strings.HasPrefix(name, "O") || strings.HasPrefix(name, "object") {
-		return element{}, fmt.Errorf("the array holds Python objects; save it with .astype(float)")
+		return element{}, ErrUnsupported.errorf("the array holds Python objects; save it with .astype(float)")
 	}
-	return element{}, fmt.Errorf("the type %.20q is not supported, only floats of up to 64 bits, integers and booleans; save it with .astype(float)", descr)
+	return element{}, ErrUnsupported.errorf("the type %.20q is not supported, only floats of up to 64 bits, integers and booleans; save it with .astype(float)", descr)
 }
 
 // decode fills dst from the elements in src, which it may change.

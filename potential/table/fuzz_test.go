@@ -29,7 +29,7 @@ func checkFile(t *testing.T, file string, size int64) []float64 {
 		names = append(names, placeholder(j))
 	}
 	_, again, err := load(text.String(), Options{SkipIncomplete: true, Names: names})
-	if errors.Is(err, errSummary) {
+	if errors.Is(err, ErrSummary) {
 		return table.Values // carried cells are written first, where Total marks a row of totals
 	}
 	if err != nil || !slices.Equal(again.Values, table.Values) || again.Skipped != table.Skipped {

@@ -49,7 +49,7 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 	t.noteSkipped(s[:top], "a title")
 	t.noteSkipped(s[top+1:at+1], "units")
 	if header.hasNumber() {
-		t.notef("line %d is read as column names, though it has numbers; if it is data, put a line of names above it", header.line)
+		t.notef(NoteGuessedLayout, "line %d is read as column names, though it has numbers; if it is data, put a line of names above it", header.line)
 	}
 	names = header.cells[:header.width()]
 	if header.namesAllButIndex(profiles) && len(rows) > 0 {
@@ -62,7 +62,7 @@ func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err 
 func (t *textSource) doubtUnnamed(title, rows sample, profiles []profile) error {
 	first := rows[0]
 	if first.countsFromZero() && len(first.cells) > 1 {
-		t.notef("line %d is read as data, though it may be the names that pandas gives to columns; if so, delete it", first.line)
+		t.notef(NoteGuessedLayout, "line %d is read as data, though it may be the names that pandas gives to columns; if so, delete it", first.line)
 		return nil
 	}
 	if t.separator != ',' || len(profiles) != 2 || !profiles[0].whole() || !profiles[1].whole() {
@@ -74,9 +74,9 @@ func (t *textSource) doubtUnnamed(title, rows sample, profiles []profile) error 
 	}
 	const advice = `name both columns, or for a decimal comma add the first line "sep=;"`
 	if oneName || slices.ContainsFunc(rows, func(r *sampleRow) bool { return bytes.Contains(r.record[:len(r.record)-1], []byte(",0")) }) {
-		return t.errorf("%.40q on line %d may be two numbers or one; %s", first.record, first.line, advice)
+		return t.errorf(ErrMalformed, "%.40q on line %d may be two numbers or one; %s", first.record, first.line, advice)
 	}
-	t.notef("%.40q on line %d is read as two numbers, though it may be one; %s", first.record, first.line, advice)
+	t.notef(NoteGuessedLayout, "%.40q on line %d is read as two numbers, though it may be one; %s", first.record, first.line, advice)
 	return nil
 }
 
@@ -86,14 +86,14 @@ func (t *textSource) headerOfMissing(s sample) ([]sampleCell, sample, error) {
 	if len(s) > 1 && s[0].profile().truths < s[0].width() && (s[1].profile().truths > 0 || slices.ContainsFunc(s[1].cells, func(c sampleCell) bool { return c.kind <= missing })) {
 		return s[0].cells[:s[0].width()], s[1:], nil
 	}
-	return nil, nil, t.errorf("found no rows of numbers; cells are separated by commas, semicolons, tabs or spaces, and a line that starts with # is a comment")
+	return nil, nil, t.errorf(ErrMalformed, "found no rows of numbers; cells are separated by commas, semicolons, tabs or spaces, and a line that starts with # is a comment")
 }
 
 func (t *textSource) noteSkipped(lines sample, as string) {
 	if n := len(lines); n == 1 {
-		t.notef("line %d is skipped as %s", lines[0].line, as)
+		t.notef(NoteSkippedLines, "line %d is skipped as %s", lines[0].line, as)
 	} else if n > 1 {
-		t.notef("lines %d to %d are skipped as %s", lines[0].line, lines[n-1].line, as)
+		t.notef(NoteSkippedLines, "lines %d to %d are skipped as %s", lines[0].line, lines[n-1].line, as)
 	}
 }
 
@@ -302,7 +302,7 @@ func (t *textSource) namesInComment(first *sampleRow, width int) []sampleCell {
 	if len(names) != width || !found {
 		return nil
 	}
-	t.notef("the comment above line %d is read as column names", first.line)
+	t.notef(NoteGuessedLayout, "the comment above line %d is read as column names", first.line)
 	return names
 }
 

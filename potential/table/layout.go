@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -26,7 +25,7 @@ func openText(r *Reader, src io.Reader, start []byte) (source, error) {
 	}
 	head, whole, err := t.readHead()
 	if err != nil {
-		return nil, r.errorf("%w", err)
+		return nil, r.locate(err, 0, 0)
 	}
 	_, rows, err := t.findLayout(head, whole)
 	if err != nil {
@@ -62,13 +61,13 @@ func checkText(head []byte) error {
 	start := string(head[:min(4, len(head))])
 	switch {
 	case start == "":
-		return errors.New("the file is empty")
+		return ErrMalformed.errorf("the file is empty")
 	case start == "PK\x03\x04":
-		return errors.New("this is a zip archive, such as .xlsx or .npz; save the table as CSV or .npy")
+		return ErrUnsupported.errorf("this is a zip archive, such as .xlsx or .npz; save the table as CSV or .npy")
 	case strings.HasPrefix(start, "\x1f\x8b"):
-		return errors.New("the file is compressed; unpack it with gunzip")
+		return ErrUnsupported.errorf("the file is compressed; unpack it with gunzip")
 	case strings.HasPrefix(start, "\xff\xfe"), strings.HasPrefix(start, "\xfe\xff"), strings.Contains(start, "\x00"):
-		return errors.New(`the file is UTF-16 or binary; save it as UTF-8 ("CSV UTF-8" in Excel)`)
+		return ErrUnsupported.errorf(`the file is UTF-16 or binary; save it as UTF-8 ("CSV UTF-8" in Excel)`)
 	}
 	return nil
 }
@@ -81,7 +80,7 @@ func (t *textSource) findLayout(head []byte, whole bool) (above, rows sample, er
 	t.findSeparator(head, whole)
 	s := t.sample(head, whole, headBytes)
 	if len(s) < 2 && len(head) > MaxLine {
-		return nil, nil, t.errorf("%w", errLongLine)
+		return nil, nil, t.locate(errLongLine, 0, 0)
 	}
 	names, rows, err := t.findHeader(s)
 	if err != nil {
@@ -93,7 +92,7 @@ func (t *textSource) findLayout(head []byte, whole bool) (above, rows sample, er
 		rows = slices.DeleteFunc(rows, func(r *sampleRow) bool { return t.header.has(r.record) })
 	}
 	if len(rows) == 0 {
-		return nil, nil, t.errorf("found no rows below the names")
+		return nil, nil, t.errorf(ErrMalformed, "found no rows below the names")
 	}
 	return above, rows, t.findColumns(names, rows)
 }
@@ -101,6 +100,8 @@ func (t *textSource) findLayout(head []byte, whole bool) (above, rows sample, er
 // startAt makes the first of the rows in the head the next to be cut.
 func (t *textSource) startAt(rows sample) {
 	t.unread, t.line = bytes.TrimPrefix(t.unread, []byte(byteOrderMark))[rows[0].offset:], rows[0].line
+	t.onlyNumbers = len(t.Carried) == 0
+	t.singleLines = t.singleLines || t.onlyNumbers
 }
 
 // findColumns works out what each column holds, and chooses among them.
@@ -110,7 +111,7 @@ func (t *textSource) findColumns(names []sampleCell, rows sample) error {
 		width = rows.usualWidth()
 	}
 	if max(width, len(rows[0].cells)) > MaxColumns {
-		return t.errorf("there are more than the limit of %d columns", MaxColumns)
+		return t.errorf(ErrTooLarge, "there are more than the limit of %d columns", MaxColumns)
 	}
 	profiles := rows.profiles(width)
 	for names == nil && width > 0 && profiles[width-1].content() == nothing {
@@ -121,7 +122,7 @@ func (t *textSource) findColumns(names []sampleCell, rows sample) error {
 		written[j] = nameOf(c.cell)
 	}
 	if j := slices.IndexFunc(names, func(c sampleCell) bool { return !utf8.Valid(c.text) }); j >= 0 {
-		t.notef(`the name of column %d is not UTF-8, and is read as %.40q; save the file as UTF-8 ("CSV UTF-8" in Excel)`, j+1, written[j])
+		t.notef(NoteRenamed, `the name of column %d is not UTF-8, and is read as %.40q; save the file as UTF-8 ("CSV UTF-8" in Excel)`, j+1, written[j])
 	}
 	t.columns = make([]column, width)
 	for j, name := range distinct(slices.Clone(written)) {
@@ -134,7 +135,7 @@ func (t *textSource) findColumns(names []sampleCell, rows sample) error {
 			c.content = rowIndex
 		}
 		if t.columns[j] = c; name != written[j] && len(t.Notes) < mostNotes {
-			t.notef("%s is renamed, as an earlier column has its name", t.describe(j))
+			t.notef(NoteRenamed, "%s is renamed, as an earlier column has its name", t.describe(j))
 		}
 	}
 	return t.choose(names != nil)

@@ -9,9 +9,11 @@ import (
 // numbersIn yields the cells of a record that are in use and are numbers, with their columns.
 func (t *textSource) numbersIn(record []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
-		cells := t.split(record)
-		for j, c := range cells[:min(len(cells), len(t.columns))] {
-			if use := t.columns[j].use; c.kind == number && (use >= 0 || use == asWeight) && !yield(j, c.text) {
+		rest, more := record, true
+		for j := 0; j < len(t.columns) && more; j++ {
+			var c cell
+			c, rest, more, _ = t.dialect.cut(rest)
+			if use := t.columns[j].use; (use >= 0 || use == asWeight) && isNumber(c.text) && !yield(j, c.text) {
 				return
 			}
 		}
@@ -88,10 +90,10 @@ func (t *textSource) findMarks() error {
 	t.marks = markOf([]byte(example))
 	for j := range t.columns {
 		if shown[j] != 0 && (bare[j] || t.next > 0) {
-			return t.errorf("%s has whole numbers beside ones like %s, whose mark may be a decimal mark or a thousands separator; %s", t.describe(j), example, markAdvice)
+			return t.errorf(ErrMalformed, "%s has whole numbers beside ones like %s, whose mark may be a decimal mark or a thousands separator; %s", t.describe(j), example, markAdvice)
 		}
 	}
-	t.notef("the mark in numbers such as %s is read as a decimal mark, not a thousands separator", example)
+	t.notef(NoteGuessedLayout, "the mark in numbers such as %s is read as a decimal mark, not a thousands separator", example)
 	return nil
 }
 

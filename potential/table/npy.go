@@ -21,7 +21,7 @@ type npySource struct {
 func openNPY(r *Reader, src io.Reader) (source, error) {
 	h, err := readNPYHeader(src)
 	if err != nil {
-		return nil, r.errorf("%w", err)
+		return nil, r.locate(err, 0, 0)
 	}
 	n := &npySource{Reader: r, npyHeader: h, stream: src, asIs: true}
 	if err := n.findData(); err != nil {
@@ -54,22 +54,22 @@ func (n *npySource) findData() error {
 			}
 		}
 		if have := size - start; have < need {
-			return n.errorf("%d rows of %d need %d bytes, but there are %d: %w", n.rows, n.width, need, have, errTruncated)
+			return n.errorf(ErrMalformed, "%d rows of %d need %d bytes, but there are %d: %s", n.rows, n.width, need, have, cutShort)
 		} else if have > need {
-			n.notef("%d bytes after the first array are not read", have-need)
+			n.notef(NoteExtraBytes, "%d bytes after the first array are not read", have-need)
 		}
 	}
 	if n.fortran = n.fortran && n.width > 1; n.fortran && n.data == nil {
 		// The stored form is held beside the values that ReadAll makes of it.
-		if need > currentLimit().bytes/2 {
-			return n.errorf("the array is in Fortran order and too large to read from a pipe; give it as a file")
+		if need > n.maxBytes()/2 {
+			return n.errorf(ErrTooLarge, "the array is in Fortran order and too large to read from a pipe; give it as a file")
 		}
 		all, ended, err := readMore(nil, n.stream, int(need))
 		if err == nil && ended {
 			err = errTruncated
 		}
 		if err != nil {
-			return n.errorf("%w", err)
+			return n.locate(err, 0, 0)
 		}
 		n.data = bytes.NewReader(all)
 	}
@@ -90,7 +90,7 @@ func (n *npySource) cut(c *Chunk, maxRows int) error {
 	rowBytes, have := n.width*n.element.size, copy(stored, n.partial)
 	got, err := io.ReadAtLeast(n.stream, stored[have:], rowBytes-have)
 	if err != nil {
-		return n.errorf("%w", truncated(err))
+		return n.locate(truncated(err), 0, 0)
 	}
 	c.Rows = (have + got) / rowBytes
 	n.partial = append(n.partial[:0], stored[c.Rows*rowBytes:have+got]...)
@@ -116,7 +116,7 @@ func (n *npySource) parse(c *Chunk) error {
 	all, stored, same := n.buffers(c)
 	if n.data != nil {
 		if err := n.read(stored, c.First); err != nil {
-			return n.errorf("%w", truncated(err))
+			return n.locate(truncated(err), 0, 0)
 		}
 	}
 	if !same {
@@ -189,7 +189,7 @@ func (n *npySource) check(c *Chunk) error {
 				err = checkValue(c.Values[i*n.Width+column.use])
 			}
 			if err != nil && !(n.options.SkipIncomplete && errors.Is(err, ErrIncomplete)) {
-				return n.cellError(c.Line(i), j, err)
+				return n.locate(err, c.Line(i), j+1)
 			}
 			complete = complete && err == nil
 		}

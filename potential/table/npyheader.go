@@ -3,7 +3,6 @@ package table
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"strconv"
@@ -24,9 +23,11 @@ type npyHeader struct {
 
 func (h npyHeader) dataBytes() int64 { return h.rows * int64(h.width*h.element.size) }
 
+const cutShort = "the file is cut short; copy or save it again"
+
 var (
-	errTruncated = errors.New("the file is cut short; copy or save it again")
-	errHeader    = errors.New("the .npy header is malformed; save the array again with numpy.save")
+	errTruncated = ErrMalformed.errorf(cutShort)
+	errHeader    = ErrMalformed.errorf("the .npy header is malformed; save the array again with numpy.save")
 )
 
 // readNPYHeader reads the header that follows the magic string.
@@ -44,7 +45,7 @@ func readNPYHeader(src io.Reader) (h npyHeader, err error) {
 		}
 		h.length += 2
 	default:
-		return h, fmt.Errorf(".npy version %d.%d is not supported, only versions 1 to 3", start[0], start[1])
+		return h, ErrUnsupported.errorf(".npy version %d.%d is not supported, only versions 1 to 3", start[0], start[1])
 	}
 	n := binary.LittleEndian.Uint32(start[2:])
 	if n > 1<<20 {
@@ -79,7 +80,7 @@ func (h *npyHeader) parse(text string) (err error) {
 		return value, ok
 	}
 	if strings.Contains(text, "'descr':[") {
-		return errors.New("structured arrays are not supported; save the fields as columns, with numpy.lib.recfunctions.structured_to_unstructured")
+		return ErrUnsupported.errorf("structured arrays are not supported; save the fields as columns, with numpy.lib.recfunctions.structured_to_unstructured")
 	}
 	descr, hasDescr := between("'descr':'", "'")
 	shape, hasShape := between("'shape':(", ")")
@@ -91,7 +92,7 @@ func (h *npyHeader) parse(text string) (err error) {
 		return err
 	}
 	if shape == "" {
-		return errors.New("the array is a single number, not a table")
+		return ErrMalformed.errorf("the array is a single number, not a table")
 	}
 	h.width = 1
 	for i, field := range strings.Split(strings.TrimSuffix(shape, ","), ",") {
@@ -100,17 +101,17 @@ func (h *npyHeader) parse(text string) (err error) {
 		case err != nil && !errors.Is(err, strconv.ErrRange), i >= 64:
 			return errHeader
 		case n == 0:
-			return fmt.Errorf("the array is empty: its shape is (%.80s)", shape)
+			return ErrMalformed.errorf("the array is empty: its shape is (%.80s)", shape)
 		case i == 0:
 			h.rows = int64(n)
 		case n > uint64(MaxColumns/h.width):
-			return fmt.Errorf("the shape (%.80s) has more than the limit of %d columns; the first dimension counts rows", shape, MaxColumns)
+			return ErrTooLarge.errorf("the shape (%.80s) has more than the limit of %d columns; the first dimension counts rows", shape, MaxColumns)
 		default:
 			h.shape, h.width = append(h.shape, int(n)), h.width*int(n)
 		}
 	}
 	if h.rows > math.MaxInt64/16/int64(h.width) {
-		return fmt.Errorf("the shape (%.80s) is too large for any file", shape)
+		return ErrTooLarge.errorf("the shape (%.80s) is too large for any file", shape)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -45,6 +44,16 @@ func (m marks) parse(text []byte) (x float64, ok bool) {
 	return parseDecimal(bytes.Map(plainRune, bytes.TrimSpace(text)))
 }
 
+// isNumber reports whether text is a number with either decimal mark. It allocates nothing
+// for True and False, which a row may hold.
+func isNumber(text []byte) bool {
+	if _, isTruth := truth(text); isTruth {
+		return false
+	}
+	_, ok := (point | comma).parse(text)
+	return ok
+}
+
 // plainRune replaces the typeset minus sign and Fortran's exponent letter.
 func plainRune(r rune) rune {
 	switch r {
@@ -67,29 +76,27 @@ func parseDecimal(text []byte) (float64, bool) {
 
 // value reads a cell that should be a number.
 func (m marks) value(text []byte) (float64, error) {
+	if x, ok := truth(text); ok {
+		return x, nil
+	}
 	x, ok := m.parse(text)
 	switch {
 	case ok && m == point|comma && mayBeGrouped(text):
-		return 0, fmt.Errorf("the mark in %.40q may be a decimal mark or a thousands separator; %s", text, markAdvice)
+		return 0, ErrMalformed.errorf("the mark in %.40q may be a decimal mark or a thousands separator; %s", text, markAdvice)
 	case ok && math.Abs(x) <= MaxMagnitude:
 		return x, nil
 	case ok:
 		return 0, tooLarge(string(text))
 	case len(text) == 0:
-		return 0, fmt.Errorf("the cell is empty; %w", ErrIncomplete)
+		return 0, ErrIncomplete.errorf("the cell is empty")
 	case isMissing(text):
-		return 0, fmt.Errorf("the value is %.40q; %w", text, ErrIncomplete)
+		return 0, ErrIncomplete.errorf("the value is %.40q", text)
+	case isNumber(text):
+		return 0, ErrMalformed.errorf("%.40q may have a thousands separator or another decimal mark than the rest; save the numbers with decimal points and no grouping", text)
+	case isDressed(text):
+		return 0, ErrNotNumber.errorf("%.40q is not a plain number, as it has a unit or a thousands separator", text)
 	}
-	if x, ok := truth(text); ok {
-		return x, nil
-	}
-	if _, ok := (point | comma).parse(text); ok {
-		return 0, fmt.Errorf("%.40q may have a thousands separator or another decimal mark than the rest; save the numbers with decimal points and no grouping", text)
-	}
-	if isDressed(text) {
-		return 0, fmt.Errorf("%.40q is not a plain number; save it with no unit or thousands separator, or leave the column out with -ignore", text)
-	}
-	return 0, fmt.Errorf("%.40q is not a number; correct it, or leave the column out with -ignore", text)
+	return 0, ErrNotNumber.errorf("%.40q is not a number", text)
 }
 
 // truth reads True as 1 and False as 0, in any letter case.

@@ -2,25 +2,31 @@ package table
 
 import (
 	"errors"
-	"fmt"
 )
 
 func (t *textSource) parse(c *Chunk) error {
 	for i, row := range c.spans {
-		if j, err := t.parseRow(c, i, c.raw[row.start:row.end]); err != nil {
-			if !t.options.SkipIncomplete || !errors.Is(err, ErrIncomplete) {
-				if label := t.summaryLabel(c.raw[row.start:row.end]); label != "" && j == 0 {
-					err = fmt.Errorf("the row is labelled %q, %w", label, errSummary)
-				} else if c.First == 0 && i == 0 && t.Names != nil && 2*(&sampleRow{cells: t.split(c.raw[row.start:row.end])}).profile().kinds[number] < t.Width {
-					err = fmt.Errorf("if this line gives units, delete it; otherwise %w", err)
-				}
-				return t.cellError(row.line, j, err)
-			}
+		record := c.raw[row.start:row.end]
+		if j, err := t.parseRow(c, i, record); t.options.SkipIncomplete && errors.Is(err, ErrIncomplete) {
 			c.Incomplete = append(c.Incomplete, i)
+		} else if err != nil {
+			return t.locate(t.explain(err, record, j, c.First == 0 && i == 0), row.line, j+1)
 		}
 		c.carriedEnd = append(c.carriedEnd, len(c.carried))
 	}
 	return nil
+}
+
+// explain improves the fault in column j of a record that may be totals or units, and no row.
+func (t *textSource) explain(fault error, record []byte, j int, isFirst bool) error {
+	if label := t.summaryLabel(record); label != "" && j == 0 {
+		return ErrSummary.errorf("the row is labelled %q, %s", label, summaryAdvice)
+	}
+	row := sampleRow{cells: t.split(record)}
+	if e, ok := fault.(*Error); ok && isFirst && t.Names != nil && 2*row.profile().kinds[number] < t.Width {
+		return e.Kind.errorf("if this line gives units, delete it; otherwise %w", e.Err)
+	}
+	return fault
 }
 
 // parseRow fills row i of c. It returns the gravest fault and its column: a wrong number
@@ -55,7 +61,7 @@ func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault err
 		}
 		if j >= len(t.columns) {
 			if len(next.text) > 0 {
-				return j, fmt.Errorf("the row goes on past the table's %d columns, with %.40q; look for a missing name or an unquoted separator", len(t.columns), next.text)
+				return j, ErrMalformed.errorf("the row goes on past the table's %d columns, with %.40q; look for a missing name or an unquoted separator", len(t.columns), next.text)
 			}
 			continue
 		}
@@ -68,10 +74,10 @@ func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault err
 		default:
 			c.carried = append(appendCell(c.carried, next.unquoted()), ',')
 			if isSubtotal(next.text) {
-				return j, fmt.Errorf("the row is labelled %.40q, %w", next.text, errSummary)
+				return j, ErrSummary.errorf("the row is labelled %.40q, %s", next.text, summaryAdvice)
 			}
 			if use == asVacant && kindOf(next.text) == number {
-				err = errors.New("a number follows the empty cells at the top of the column; use it with -columns, or leave it out with -ignore")
+				err = ErrLateNumber.errorf("a number follows the empty cells at the top of the column")
 			}
 		}
 		if err != nil && (fault == nil || errors.Is(fault, ErrIncomplete) && !errors.Is(err, ErrIncomplete)) {
@@ -80,7 +86,7 @@ func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault err
 	}
 	for _, absent := range t.columns[min(cells, len(t.columns)):] {
 		if absent.content != nothing {
-			return cells, fmt.Errorf("the row ends after %d of %d cells; %w", cells, len(t.columns), ErrIncomplete)
+			return cells, ErrIncomplete.errorf("the row ends after %d of %d cells", cells, len(t.columns))
 		}
 	}
 	return at, fault

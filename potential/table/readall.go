@@ -1,6 +1,7 @@
 package table
 
 import (
+	"io"
 	"runtime/debug"
 	"slices"
 	"sort"
@@ -8,8 +9,9 @@ import (
 	"github.com/sbridge/sbridge/internal/parallel"
 )
 
-// A Table is all the complete rows of a file. Their width and names are the Reader's.
+// A Table is all the complete rows of a file.
 type Table struct {
+	Info
 	Values  []float64 // Rows × Width
 	Weights []float64 // one for each row and not all zero, or nil without Options.Weights
 	Rows    int       // at least 1
@@ -18,36 +20,38 @@ type Table struct {
 	runs []run
 }
 
-// A run is rows whose lines are evenly spaced, from the given one up to the next run.
+// A run is rows on consecutive lines, from the given one up to the next run.
 type run struct {
-	row        int
-	line, step int64
+	row  int
+	line int64
 }
+
+func (r run) lineOf(row int) int64 { return r.line + int64(row-r.row) }
 
 // Line returns the line of the file on which a row starts, as [Chunk.Line] does.
 func (t *Table) Line(row int) int64 {
-	r := t.runs[sort.Search(len(t.runs), func(k int) bool { return t.runs[k].row > row })-1]
-	return r.line + r.step*int64(row-r.row)
+	return t.runs[sort.Search(len(t.runs), func(k int) bool { return t.runs[k].row > row })-1].lineOf(row)
 }
 
 // addRow counts a row that starts on the given line.
 func (t *Table) addRow(line int64) {
-	t.Rows++
-	if n := len(t.runs); n > 0 {
-		last := &t.runs[n-1]
-		before := int64(t.Rows - 1 - last.row)
-		if before == 1 {
-			last.step = line - last.line
-		}
-		if line == last.line+before*last.step {
-			return
-		}
+	if n := len(t.runs); n == 0 || t.runs[n-1].lineOf(t.Rows) != line {
+		t.runs = append(t.runs, run{t.Rows, line})
 	}
-	t.runs = append(t.runs, run{row: t.Rows - 1, line: line})
+	t.Rows++
+}
+
+// Read reads the whole table in src. It is [Open] followed by [Reader.ReadAll].
+func Read(src io.Reader, name string, options Options) (*Table, error) {
+	r, err := Open(src, name, options)
+	if err != nil {
+		return nil, err
+	}
+	return r.ReadAll()
 }
 
 // ReadAll reads the whole table in parallel, in little more memory than its values take.
-// It is used instead of Cut and Parse. A table with no complete row is an error.
+// A table with no complete row is an error.
 //
 // Unless the options say which columns to use, it leaves row numbers and clocks out of a
 // text table, and changes the Reader's Width, Names and Carried to match.
@@ -55,9 +59,8 @@ func (r *Reader) ReadAll() (*Table, error) {
 	if err := r.checkMostlyNumbers(); err != nil {
 		return nil, err
 	}
-	limit := currentLimit()
-	if err := limit.check(r.Rows, r.Width); err != nil {
-		return nil, r.errorf("%w", err)
+	if err := r.checkRowCount(r.Rows); err != nil {
+		return nil, err
 	}
 	var (
 		t               Table
@@ -74,8 +77,8 @@ func (r *Reader) ReadAll() (*Table, error) {
 		return r.Cut(c, 0)
 	}
 	err := parallel.Pipeline(cut, r.Parse, func(c *Chunk) error {
-		if err := limit.check(int64(t.Rows+c.Rows), r.Width); err != nil {
-			return r.errorf("%w", err)
+		if err := r.checkRowCount(int64(t.Rows + c.Rows)); err != nil {
+			return err
 		}
 		from := 0
 		for _, to := range append(c.Incomplete, c.Rows) {
@@ -100,7 +103,7 @@ func (r *Reader) ReadAll() (*Table, error) {
 		return nil, err
 	}
 	if t.Rows == 0 {
-		return nil, r.errorf("none of the %d rows is complete; leave out the columns with gaps, using -ignore", t.Skipped)
+		return nil, r.errorf(ErrNoCompleteRow, "none of the %d rows is complete", t.Skipped)
 	}
 	if whole != nil {
 		t.Values = whole[:t.Rows*r.Width]
@@ -109,13 +112,14 @@ func (r *Reader) ReadAll() (*Table, error) {
 	}
 	r.reviewColumns(&t)
 	if r.Format == CSV && endsInSums(t.Values, r.Width) {
-		r.notef("line %d is the sum of the rows above it but is used as data; delete it if it is a row of totals", t.Line(t.Rows-1))
+		r.notef(NoteTotals, "line %d is the sum of the rows above it but is used as data; delete it if it is a row of totals", t.Line(t.Rows-1))
 	}
 	if r.weighed {
 		if t.Weights = weights.join(); slices.Max(t.Weights) == 0 {
-			return nil, r.errorf("the weights in column %q are all zero", r.options.Weights)
+			return nil, r.errorf(ErrWeights, "the weights in column %q are all zero", r.options.Weights)
 		}
 	}
+	t.Info = r.Info
 	return &t, nil
 }
 

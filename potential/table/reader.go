@@ -2,11 +2,12 @@ package table
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+
+	"github.com/sbridge/sbridge/potential"
 )
 
 // Options say which columns to read. The zero value takes every column of numbers.
@@ -32,19 +33,33 @@ type Options struct {
 	// truncated .npy fails in Open, and one that is an io.ReaderAt and an io.Seeker is
 	// read in parallel.
 	Size int64
+
+	// MaxBytes, if positive, bounds the memory for values that are held at once. A larger
+	// table is then an error, and not a crash.
+	MaxBytes int64
 }
 
-// A Reader reads the rows of one table, once. Callers do not change its fields.
-type Reader struct {
+// Info describes a table that is being read, or has been.
+type Info struct {
 	Name    string   // of the file, for messages
 	Format  Format   // told by the first bytes
 	Width   int      // values in a row, at least 1
 	Names   []string // of those values, or nil if the file has none
 	Shape   []int    // of a row, if a .npy has three or more dimensions and all are used
-	Rows    int64    // in the file, incomplete ones too, or −1 if unknown, as for all text
 	Carried []string // names of the columns of a text table that are not values
-	Notes   []string // what the user should be told; each begins with Name, and Cut and ReadAll may add more
 
+	// Notes are what the user should be told. The text of each begins with Name.
+	// Open makes most of them, and reaching the end of the table may add more.
+	Notes []potential.Note
+}
+
+// A Reader reads the rows of one table, once, by one of ReadAll, Next and Cut. Callers do
+// not change its fields.
+type Reader struct {
+	Info
+	Rows int64 // in the file, incomplete ones too, or −1 if unknown, as for all text
+
+	cursor      cursor
 	options     Options
 	source      source
 	columns     []column
@@ -68,14 +83,14 @@ func Open(src io.Reader, name string, options Options) (*Reader, error) {
 	if options.Names != nil {
 		options.Width = len(options.Names)
 	}
-	r := &Reader{Name: name, Rows: -1, options: options}
+	r := &Reader{Info: Info{Name: name}, Rows: -1, options: options}
 	head, _, err := readMore(nil, src, 1) // a line of text may be shorter than the magic
 	if err == nil && string(head) == npyMagic[:1] {
 		head, _, err = readMore(head, src, len(npyMagic)-1)
 	}
 	switch {
 	case err != nil:
-		return nil, r.errorf("%w", err)
+		return nil, r.locate(err, 0, 0)
 	case string(head) == npyMagic:
 		r.Format = NPY
 		r.source, err = openNPY(r, src)
@@ -122,7 +137,7 @@ type span struct {
 }
 
 // Line returns the line of the file on which row i of the chunk starts, or for a .npy
-// its row number from 1. [Reader.Where] puts it in words.
+// its row number from 1. [Info.Where] puts it in words.
 func (c *Chunk) Line(i int) int64 {
 	if len(c.spans) == 0 {
 		return c.First + int64(i) + 1
@@ -174,7 +189,7 @@ func (r *Reader) Parse(c *Chunk) error {
 	for i, w := range c.Weights {
 		if w < 0 {
 			j := slices.IndexFunc(r.columns, func(c column) bool { return c.use == asWeight })
-			return r.cellError(c.Line(i), j, fmt.Errorf("the weight %g is negative", w))
+			return r.locate(ErrWeights.errorf("the weight %g is negative", w), c.Line(i), j+1)
 		}
 	}
 	return nil
@@ -185,15 +200,12 @@ func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // Where names a line from [Chunk.Line] or [Table.Line] for a message, as in
 // "a.csv, line 7" or "a.npy, row 7".
-func (r *Reader) Where(line int64) string {
-	if r.Format == NPY {
-		return fmt.Sprintf("%s, row %d", r.Name, line)
+func (t *Info) Where(line int64) string {
+	if t.Format == NPY {
+		return fmt.Sprintf("%s, row %d", t.Name, line)
 	}
-	return fmt.Sprintf("%s, line %d", r.Name, line)
+	return fmt.Sprintf("%s, line %d", t.Name, line)
 }
-
-// ErrIncomplete is wrapped by the errors that Options.SkipIncomplete would avoid.
-var ErrIncomplete = errors.New("-skip-incomplete passes over such rows")
 
 // checkValue returns what is wrong with x as a value, if anything.
 func checkValue(x float64) error {
@@ -201,26 +213,11 @@ func checkValue(x float64) error {
 	case math.Abs(x) <= MaxMagnitude:
 		return nil
 	case math.IsNaN(x) || math.IsInf(x, 0):
-		return fmt.Errorf("the value is %g; %w", x, ErrIncomplete)
+		return ErrIncomplete.errorf("the value is %g", x)
 	}
 	return tooLarge(fmt.Sprint(x))
 }
 
 func tooLarge(value string) error {
-	return fmt.Errorf("%.40s is beyond the limit of ±%g; correct it or rescale the column", value, MaxMagnitude)
-}
-
-func (r *Reader) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s: %w", r.Name, fmt.Errorf(format, args...))
-}
-
-func (r *Reader) cellError(line int64, j int, cause error) error {
-	return fmt.Errorf("%s, %s: %w", r.Where(line), r.describe(j), cause)
-}
-
-// mostNotes bounds the notes about single columns.
-const mostNotes = 10
-
-func (r *Reader) notef(format string, args ...any) {
-	r.Notes = append(r.Notes, r.Name+": "+fmt.Sprintf(format, args...))
+	return ErrTooLarge.errorf("%.40s is beyond the limit of ±%g; correct it or rescale the column", value, MaxMagnitude)
 }

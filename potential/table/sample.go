@@ -36,8 +36,8 @@ const (
 )
 
 func kindOf(text []byte) kind {
-	switch _, ok := (point | comma).parse(text); {
-	case ok:
+	switch {
+	case isNumber(text):
 		return number
 	case len(text) == 0:
 		return empty

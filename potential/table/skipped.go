@@ -55,9 +55,9 @@ func (g *gaps) confirm() { g.count, g.pending = g.count+g.pending, 0 }
 func (t *textSource) noteGaps() {
 	const why = "blank, a comment or a repeat of the header"
 	if g := t.gaps; g.count == 1 {
-		t.notef("skipped 1 line among the rows, line %d, as %s", g.firstLine, why)
+		t.notef(NoteSkippedLines, "skipped 1 line among the rows, line %d, as %s", g.firstLine, why)
 	} else if g.count > 1 {
-		t.notef("skipped %d lines among the rows, from line %d on, each as %s", g.count, g.firstLine, why)
+		t.notef(NoteSkippedLines, "skipped %d lines among the rows, from line %d on, each as %s", g.count, g.firstLine, why)
 	}
 	t.gaps = gaps{}
 }

@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"slices"
 )
@@ -18,6 +17,9 @@ type textSource struct {
 	line   int64  // on which unread starts
 	passed int64  // bytes of the rows so far, counted until they fill a head
 
+	// No cell is text, so a stray quote spoils one line and does not swallow the next ones.
+	onlyNumbers bool
+
 	marks  marks // 0 until a row shows its decimal mark
 	header header
 	gaps   gaps
@@ -29,7 +31,7 @@ type textSource struct {
 
 const byteOrderMark = "\uFEFF"
 
-var errLongLine = fmt.Errorf("a line is longer than the limit of %d MiB; look for an unclosed quote, or use .npy", MaxLine>>20)
+var errLongLine = ErrTooLarge.errorf("a line is longer than the limit of %d MiB; look for an unclosed quote, or use .npy", MaxLine>>20)
 
 // fill adds to t.unread. It waits only for the end of one more line, so that a slow pipe
 // holds nothing back.
@@ -49,7 +51,7 @@ func (t *textSource) fill() error {
 			break
 		}
 	}
-	t.unread, t.quoteless = t.buffer, bytes.IndexByte(t.buffer, '"') < 0
+	t.unread, t.singleLines = t.buffer, t.onlyNumbers || bytes.IndexByte(t.buffer, '"') < 0
 	return nil
 }
 
@@ -64,7 +66,7 @@ func (t *textSource) await(offset int) (record []byte, size, lines int, err erro
 			err = t.fill()
 		}
 		if err != nil {
-			return nil, 0, 0, fmt.Errorf("%s: %w", t.Where(t.line), err)
+			return nil, 0, 0, t.locate(err, t.line, 0)
 		}
 	}
 }
@@ -84,7 +86,7 @@ func (t *textSource) cut(c *Chunk, maxRows int) (err error) {
 		if size == 0 {
 			break
 		}
-		if !shared && t.options.Size == 0 && !t.ended {
+		if !shared && maxRows > 1 && t.options.Size == 0 && !t.ended {
 			maxRows, shared = t.evenShare(maxRows), true
 		}
 		end := taken + len(record)

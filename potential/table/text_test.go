@@ -96,7 +96,7 @@ func TestKindsOfText(t *testing.T) {
 			if !slices.Equal(table.Values, want) || strings.Join(r.Names, " ") != c.names {
 				t.Errorf("got %q %v", r.Names, table.Values)
 			}
-			if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+			if notes := fmt.Sprint(r.Notes); !strings.Contains(notes, c.note) || c.note == "" && r.Notes != nil {
 				t.Errorf("got notes %q, want %q", notes, c.note)
 			}
 			// A model of the table gets the same rows from a pipe, however the bytes arrive.
@@ -162,6 +162,9 @@ func TestFaultyText(t *testing.T) {
 	} {
 		_, _, err := load(c.text, Options{})
 		wantError(t, err, c.message)
+		if e, ok := errors.AsType[*Error](err); !ok || e.Kind == ErrRead || e.Name != "f" {
+			t.Errorf("%v: got %#v, want an Error about the text", c.message, err)
+		}
 		if errors.Is(err, ErrIncomplete) != c.incomplete {
 			t.Errorf("%v: wrong as to ErrIncomplete", err)
 		}
@@ -242,7 +245,7 @@ func TestDoubts(t *testing.T) {
 		"ok,x\nTRUE,4\n":                            "read as 1 and 0",
 		"n,x\n3,4\n2,2\n3,7\n4,-1\n12,12\n":         "line 6 is the sum of the rows above",
 	} {
-		if r, _ := mustLoad(t, text, Options{}); r.Width != 2 || len(r.Notes) != 1 || !strings.Contains(r.Notes[0], note) {
+		if r, _ := mustLoad(t, text, Options{}); r.Width != 2 || len(r.Notes) != 1 || !strings.Contains(r.Notes[0].Text, note) {
 			t.Errorf("%q: width %d, notes %q", text, r.Width, r.Notes)
 		}
 	}
@@ -286,7 +289,7 @@ func TestReadErrorIsNotAnEnd(t *testing.T) {
 	if err == nil {
 		_, err = r.ReadAll()
 	}
-	if !errors.Is(err, broken) {
+	if !errors.Is(err, broken) || !errors.Is(err, ErrRead) {
 		t.Errorf("got %v", err)
 	}
 }

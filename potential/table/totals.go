@@ -1,14 +1,13 @@
 package table
 
 import (
-	"errors"
-	"fmt"
+	"bytes"
 	"math"
 	"strings"
 )
 
 // summaries are what spreadsheets call a row that sums up the others.
-const summaries = ",total,totals,grand total,sum,mean,average,gesamt,summe,"
+var summaries = []string{"total", "totals", "grand total", "sum", "mean", "average", "gesamt", "summe"}
 
 // summaryLabel returns the first cell of a row that is not empty, if it is one of the summaries.
 func (d *dialect) summaryLabel(record []byte) string {
@@ -16,8 +15,11 @@ func (d *dialect) summaryLabel(record []byte) string {
 	for more := true; more && len(c.text) == 0; {
 		c, record, more, _ = d.cut(record)
 	}
-	if label := fold(strings.TrimSuffix(string(c.text), ":")); strings.Contains(summaries, ","+label+",") {
-		return label
+	text := bytes.TrimSpace(bytes.TrimSuffix(c.text, []byte(":")))
+	for _, label := range summaries {
+		if bytes.EqualFold(text, []byte(label)) {
+			return label
+		}
 	}
 	return ""
 }
@@ -35,13 +37,13 @@ func isSubtotal(label []byte) bool {
 	return false
 }
 
-var errSummary = errors.New("so it seems to sum up the others; delete it, or change the label if it is data")
+const summaryAdvice = "so it seems to sum up the others; delete it, or change the label if it is data"
 
 // checkLastRow refuses a table that ends in a summary, unless the label is an ordinary one
 // that the first rows have too.
 func (t *textSource) checkLastRow() error {
 	if label := t.summaryLabel(t.last); label != "" && (t.firstLabelled[label] == 0 || t.firstLabelled[label] == t.lastLine) {
-		return fmt.Errorf("%s: the last row is labelled %q, %w", t.Where(t.lastLine), label, errSummary)
+		return t.locate(ErrSummary.errorf("the last row is labelled %q, %s", label, summaryAdvice), t.lastLine, 0)
 	}
 	return nil
 }

@@ -54,7 +54,23 @@ type Writer struct {
 }
 
 // ErrRowCount is returned by NewWriter for a .npy of unknown length that cannot be rewound.
-var ErrRowCount = errors.New("a .npy starts with its row count, which is not known yet, and this output cannot be rewound; write to a file with -o, or write CSV")
+var ErrRowCount = errors.New("a .npy starts with its row count, which is not known yet, and this output cannot be rewound")
+
+// Write writes a whole table, whose values lie one row after another. It sets layout.Rows,
+// and there must be no carried columns.
+func Write(dst io.Writer, layout Layout, values []float64) error {
+	layout.Rows = int64(len(values) / (layout.Width * max(1, layout.Repeat)))
+	w, err := NewWriter(dst, layout)
+	if err != nil {
+		return err
+	}
+	var block Block
+	w.Encode(&block, 0, values, nil)
+	if err := w.Write(&block); err != nil {
+		return err
+	}
+	return w.Finish()
+}
 
 // NewWriter writes the header of a table. For a .npy with an unknown number of rows, dst
 // must be an io.Seeker that works. It panics if the sizes in the layout disagree.

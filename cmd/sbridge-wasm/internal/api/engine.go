@@ -13,6 +13,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
 )
@@ -78,7 +79,7 @@ func (e *Engine) Call(name, arguments string) (reply string) {
 }
 
 func failure(err error) string {
-	text, _ := json.Marshal(object{"error": err.Error()}) // a string always encodes
+	text, _ := json.Marshal(object{"error": adviser.Explain(err)}) // a string always encodes
 	return string(text)
 }
 
@@ -131,22 +132,20 @@ func explain(err error) error {
 	return fmt.Errorf("%s must be %s (found: %s)", name, wanted, mismatch.Value)
 }
 
-// choose returns the place of an option's value among its names, or 0 if it has none.
-func choose[T ~int](option, value string, names ...string) (T, error) {
-	for i, name := range names {
-		if value == name || value == "" {
-			return T(i), nil
-		}
+// choose returns the value that has a name, or 0 if the option was not given.
+func choose[T ~int](key, name string, names option.Names[T]) (T, error) {
+	if value, ok := names.Find(name); ok || name == "" {
+		return value, nil
 	}
-	return 0, fmt.Errorf("%s is %.40q; choose from %s", option, value, strings.Join(strings.Fields(strings.Join(names, " ")), ", "))
+	return 0, fmt.Errorf("%s is %.40q; choose from %s", key, name, names)
 }
 
 // or returns the value of an option, or its default if it was not given.
-func or[T any](option *T, otherwise T) T {
-	if option == nil {
+func or[T any](given *T, otherwise T) T {
+	if given == nil {
 		return otherwise
 	}
-	return *option
+	return *given
 }
 
 // defaultSeed is also the command's.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential/fit"
 )
@@ -88,10 +89,10 @@ func (a *fitOptions) settings() (o fit.Options, err error) {
 		B: a.B, M: a.M, Eps: or(a.Eps, 0), T: or(a.T, 0), Seed: or(a.Seed, defaultSeed),
 	}
 	var errs [5]error
-	o.Covariance, errs[0] = choose[fit.Covariance]("covariance", a.Covariance, "", "diag", "full")
-	o.Scaling, errs[1] = choose[fit.Scaling]("scale", a.Scale, "columns", "uniform", "none")
-	o.Objective, errs[2] = choose[fit.Objective]("objective", a.Objective, "", "likelihood", "stationary", "coupling")
-	o.Optimizer, errs[3] = choose[fit.Optimizer]("optimizer", a.Optimizer, "lbfgs", "nelder-mead")
+	o.Covariance, errs[0] = choose("covariance", a.Covariance, option.Covariances)
+	o.Scaling, errs[1] = choose("scale", a.Scale, option.Scalings)
+	o.Objective, errs[2] = choose("objective", a.Objective, option.Objectives)
+	o.Optimizer, errs[3] = choose("optimizer", a.Optimizer, option.Optimizers)
 	if a.Sigma != nil {
 		o.Sigma, errs[4] = square(a.Sigma)
 	}

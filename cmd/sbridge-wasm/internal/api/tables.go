@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/cmd/internal/shapes"
 	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
@@ -23,6 +24,9 @@ type readOptions struct {
 	} `json:"like"`
 }
 
+// adviser points to the readOptions.
+var adviser = option.Adviser{Columns: "the option columns", Ignore: "the option ignore", Weights: "the option weights", SkipIncomplete: "the option skipIncomplete"}
+
 func (e *Engine) readTable(a struct {
 	File    octets      `json:"file"`
 	Options readOptions `json:"options"`
@@ -32,22 +36,18 @@ func (e *Engine) readTable(a struct {
 		return nil, err
 	}
 	o := a.Options
-	reader, err := table.Open(file, cmp.Or(o.Name, "the table"), table.Options{
+	all, err := table.Read(file, cmp.Or(o.Name, "the table"), table.Options{
 		Columns: o.Columns, Ignore: o.Ignore, Weights: o.Weights, SkipIncomplete: o.SkipIncomplete,
 		Names: o.Like.Columns, Width: int(o.Like.Width), Size: file.Size(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	all, err := reader.ReadAll()
-	if err != nil {
-		return nil, err
-	}
-	notes := append([]string{}, reader.Notes...)
+	notes := adviser.Notes(all.Notes)
 	if all.Skipped > 0 {
-		notes = append(notes, fmt.Sprintf("%s: incomplete rows left out: %d", reader.Name, all.Skipped))
+		notes = append(notes, fmt.Sprintf("%s: incomplete rows left out: %d", all.Name, all.Skipped))
 	}
-	result := object{"rows": e.array(all.Values), "width": reader.Width, "columns": reader.Names, "notes": notes}
+	result := object{"rows": e.array(all.Values), "width": all.Width, "columns": all.Names, "notes": notes}
 	if all.Weights != nil {
 		result["weights"] = e.array(all.Weights)
 	}
@@ -62,13 +62,7 @@ func (e *Engine) writeTable(a struct {
 		return nil, err
 	}
 	var file bytes.Buffer
-	writer, err := table.NewWriter(&file, table.Layout{Width: t.Width, Names: t.Columns, Rows: int64(len(t.Rows) / t.Width)})
-	if err != nil {
-		return nil, err
-	}
-	var block table.Block
-	writer.Encode(&block, 0, t.Rows, nil)
-	if err := cmp.Or(writer.Write(&block), writer.Finish()); err != nil {
+	if err := table.Write(&file, table.Layout{Width: t.Width, Names: t.Columns}, t.Rows); err != nil {
 		return nil, err
 	}
 	return e.text(file.Bytes()), nil

@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/rng"
 )
@@ -90,11 +91,11 @@ type simulateOptions struct {
 }
 
 func (e *Engine) simulate(a use[simulateOptions]) (any, error) {
-	method, err := choose[int]("method", a.Options.Method, "euler", "exact")
+	method, err := choose("method", a.Options.Method, option.Methods)
 	if err != nil {
 		return nil, err
 	}
-	simulation := potential.Simulation{Keep: int(or(a.Options.Keep, 10)), Steps: int(a.Options.Steps), Exact: method == 1}
+	simulation := potential.Simulation{Keep: int(or(a.Options.Keep, 10)), Steps: int(a.Options.Steps), Exact: method == option.Exact}
 	if simulation.Keep < 1 || simulation.Keep > potential.MaxSteps {
 		return nil, fmt.Errorf("keep must be from 1 to %d", potential.MaxSteps)
 	}
