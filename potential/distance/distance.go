@@ -16,6 +16,7 @@
 package distance
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -73,61 +74,42 @@ type Report struct {
 // width, in their own units. Each needs two rows or more, and entries no larger than 1e100.
 // For columns in different units, use [CompareTables].
 func Compare(a, b []float64, width int, o Options) (Report, error) {
-	c, err := newComparison(a, b, width, TableOptions{o, ScaleNone})
-	if err != nil {
-		return Report{}, err
-	}
-	return c.report(), nil
+	r, _, err := measure(a, b, width, TableOptions{o, ScaleNone})
+	return r, err
 }
 
-// A comparison holds the rows that stand for two samples.
-type comparison struct {
-	sliced, paired pool
-	scales         columnScales // nil if the rows keep their units
-	directions     int
-	lines          rng.Stream
-	random         *rand.Rand
-}
-
-func newComparison(a, b []float64, width int, o TableOptions) (*comparison, error) {
+// measure returns the distances, and the rows that the sliced distance used.
+func measure(a, b []float64, width int, o TableOptions) (Report, pool, error) {
 	x, y := linalg.View(a, width), linalg.View(b, width)
-	if err := check("first", x); err != nil {
-		return nil, err
-	}
-	if err := check("second", y); err != nil {
-		return nil, err
+	if err := cmp.Or(check("first", x), check("second", y)); err != nil {
+		return Report{}, pool{}, err
 	}
 	stream := rng.New(o.Seed)
-	c := &comparison{directions: option(o.Directions, DefaultDirections, 1), lines: stream.Fork(0), random: stream.Rand()}
+	random, directions := stream.Rand(), option(o.Directions, DefaultDirections, 1)
 	slicedRows := option(o.SlicedRows, DefaultSlicedRows, 2)
 	pairedRows := option(o.PairedRows, DefaultPairedRows, 2)
 	if width == 1 {
-		c.directions = 1
+		directions = 1
 	}
 
-	someX, someY := subsample(x, slicedRows, c.random), subsample(y, slicedRows, c.random)
-	switch o.Scaling {
-	case ScaleColumns:
-		c.scales = newColumnScales(someX, someY)
-	case ScaleNone:
-	default:
+	someX, someY := subsample(x, slicedRows, random), subsample(y, slicedRows, random)
+	var scales columnScales
+	if o.Scaling == ScaleColumns {
+		scales = newColumnScales(someX, someY)
+	} else if o.Scaling != ScaleNone {
 		panic(fmt.Sprintf("distance: there is no Scaling %d", o.Scaling))
 	}
-	c.sliced = newPool(someX, someY, c.scales)
-	c.paired = c.sliced
+	sliced := newPool(someX, someY, scales)
+	paired := sliced
 	if max(x.Rows, y.Rows) > min(slicedRows, pairedRows) {
-		c.paired = newPool(subsample(x, pairedRows, c.random), subsample(y, pairedRows, c.random), c.scales)
+		paired = newPool(subsample(x, pairedRows, random), subsample(y, pairedRows, random), scales)
 	}
-	return c, nil
-}
-
-func (c *comparison) report() Report {
-	r := Report{Sliced: c.sliced.sliced(c.directions, c.lines), Directions: c.directions}
-	p := c.paired
-	bandwidth := p.medianDistance(c.random)
-	paired := p.discrepancies(true, energyKernel, gaussianKernel(bandwidth))
-	r.Energy, r.MMD, r.Bandwidth = paired[0].times(p.unit), paired[1], bandwidth*p.unit
-	return r
+	bandwidth := paired.medianDistance(random)
+	estimates := paired.discrepancies(true, energyKernel, gaussianKernel(bandwidth))
+	return Report{
+		Sliced: sliced.sliced(directions, stream.Fork(0)), Directions: directions,
+		Energy: estimates[0].times(paired.unit), MMD: estimates[1], Bandwidth: bandwidth * paired.unit,
+	}, sliced, nil
 }
 
 // Energy returns the energy distance of [Report] alone, from every row and in their own

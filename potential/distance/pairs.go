@@ -23,9 +23,9 @@ type group struct {
 	far             []int         // the rows so far out that their squares would swamp a small distance
 }
 
-// A similarity is a positive semidefinite kernel. It fills the tile dst from the squared
+// A kernelFunc is a positive semidefinite kernel. It fills the tile dst from the squared
 // distances between the rows of x and y. Neither matrix has gaps.
-type similarity func(dst, squared linalg.Matrix, x, y *group)
+type kernelFunc func(dst, squared linalg.Matrix, x, y *group)
 
 // energyKernel is ‖x‖ + ‖y‖ − ‖x − y‖, whose squared MMD is the energy distance. The
 // first two terms cancel from the result, and keep a wild row's entries small until then.
@@ -35,7 +35,7 @@ func energyKernel(dst, squared linalg.Matrix, x, y *group) {
 	kernel.Affine(dst, dst, nil, nil, x.length)
 }
 
-func gaussianKernel(bandwidth float64) similarity {
+func gaussianKernel(bandwidth float64) kernelFunc {
 	rate := slices.Repeat([]float64{-0.5 / max(bandwidth*bandwidth, 1e-300)}, groupSize)
 	return func(dst, squared linalg.Matrix, _, _ *group) {
 		kernel.Affine(dst, squared, nil, rate[:dst.Rows], nil)
@@ -44,14 +44,14 @@ func gaussianKernel(bandwidth float64) similarity {
 }
 
 // discrepancies returns the unbiased squared MMD under each kernel, and its floor if asked.
-func (p pool) discrepancies(floors bool, kernels ...similarity) []Estimate {
+func (p pool) discrepancies(floors bool, kernels ...kernelFunc) []Estimate {
 	groups := p.groups()
-	tallies := make([][]tally, min(lanes, len(groups)))
-	parallel.For(len(tallies), func(lane int) {
+	sums := make([][]pairSum, min(lanes, len(groups)))
+	parallel.For(len(sums), func(lane int) {
 		arena := block.Borrow()
 		defer arena.Return()
 		first, second := arena.Floats(groupSize*groupSize), arena.Floats(groupSize*groupSize)
-		own := p.newTallies(len(kernels), floors)
+		own := p.newPairSums(len(kernels), floors)
 		for i := lane; i < len(groups); i += lanes {
 			for j := i; j < len(groups); j++ {
 				x, y := &groups[i], &groups[j]
@@ -64,12 +64,12 @@ func (p pool) discrepancies(floors bool, kernels ...similarity) []Estimate {
 				}
 			}
 		}
-		tallies[lane] = own
+		sums[lane] = own
 	})
 	estimates := make([]Estimate, len(kernels))
 	for k := range kernels {
-		total := tallies[0][k]
-		for _, lane := range tallies[1:] {
+		total := sums[0][k]
+		for _, lane := range sums[1:] {
 			total.merge(lane[k])
 		}
 		estimates[k] = total.estimate(p.n, p.m)
@@ -112,25 +112,25 @@ func squaredDistances(dst linalg.Matrix, x, y *group) {
 	}
 }
 
-// A tally adds up a kernel over unordered pairs of different rows.
-type tally struct {
+// A pairSum adds up a kernel over unordered pairs of different rows.
+type pairSum struct {
 	sums    [3]float64 // within the first sample, between the two, and within the second
 	squares float64    // of the kernel's square
 	byRow   []float64  // over the pairs that each row is in; nil if no floor is wanted
 	ones    []float64
 }
 
-func (p pool) newTallies(n int, floors bool) []tally {
-	tallies := make([]tally, n)
-	for k := range tallies {
+func (p pool) newPairSums(n int, floors bool) []pairSum {
+	sums := make([]pairSum, n)
+	for k := range sums {
 		if floors {
-			tallies[k] = tally{byRow: make([]float64, p.rows.Rows), ones: slices.Repeat([]float64{1}, groupSize)}
+			sums[k] = pairSum{byRow: make([]float64, p.rows.Rows), ones: slices.Repeat([]float64{1}, groupSize)}
 		}
 	}
-	return tallies
+	return sums
 }
 
-func (t *tally) add(tile linalg.Matrix, x, y *group) {
+func (t *pairSum) add(tile linalg.Matrix, x, y *group) {
 	if x == y {
 		for i := range tile.Rows {
 			clear(tile.Row(i)[:i+1])
@@ -145,7 +145,7 @@ func (t *tally) add(tile linalg.Matrix, x, y *group) {
 	kernel.Mul(linalg.Repeat(t.byRow[y.first:][:tile.Cols], 1), linalg.Repeat(t.ones[:tile.Rows], 1), tile, kernel.Add)
 }
 
-func (t *tally) merge(other tally) {
+func (t *pairSum) merge(other pairSum) {
 	linalg.AddTo(t.sums[:], 1, other.sums[:])
 	linalg.AddTo(t.byRow, 1, other.byRow)
 	t.squares += other.squares
@@ -157,7 +157,7 @@ func (t *tally) merge(other tally) {
 //
 // where S is the sum of squares that is left in the kernel's matrix, off its diagonal,
 // once the best-fitting effect of each row and column is taken out.
-func (t *tally) estimate(first, second int) Estimate {
+func (t *pairSum) estimate(first, second int) Estimate {
 	n, m := float64(first), float64(second)
 	weights := []float64{2 / (n * (n - 1)), -2 / (n * m), 2 / (m * (m - 1))}
 	e := Estimate{Value: linalg.Dot(weights, t.sums[:]), Rows: [2]int{first, second}}

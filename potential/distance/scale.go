@@ -12,10 +12,10 @@ const (
 	// A column's spread is this quantile of its distances from the median: low enough to
 	// ignore wild values, and high enough to span a column whose rows mostly huddle together.
 	spreadQuantile = 0.9
-	normalReach    = 1.6448536269514722 // that quantile for a standard normal
+	normalQuantile = 1.6448536269514722 // that quantile for a standard normal
 
-	// Scaled values grow as a logarithm beyond linearReach, which a normal column all but never passes.
-	linearReach = 5
+	// Scaled values grow as a logarithm beyond linearLimit, which a normal column all but never passes.
+	linearLimit = 5
 
 	// Values within this relative distance of the median differ from it by rounding alone.
 	rounding = 1e-14
@@ -47,7 +47,7 @@ func newColumnScale(values []float64, s *sorter) columnScale {
 	if len(values) > 0 {
 		s.sort(values)
 		// Rounding down passes over the largest, however few there are.
-		c.spread = values[int(spreadQuantile*float64(len(values)-1))] / normalReach
+		c.spread = values[int(spreadQuantile*float64(len(values)-1))] / normalQuantile
 	}
 	return c
 }
@@ -67,8 +67,8 @@ func (c columnScale) scaled(v float64) float64 {
 		return 0
 	}
 	z := c.distance(v) / c.spread
-	if z > linearReach {
-		z = linearReach + math.Log1p(min(z, math.MaxFloat64)-linearReach)
+	if z > linearLimit {
+		z = linearLimit + math.Log1p(min(z, math.MaxFloat64)-linearLimit)
 	}
 	return math.Copysign(z, v-c.median)
 }

@@ -9,9 +9,9 @@ type sorter struct {
 	ends  [2][]int32 // for each level of buckets
 }
 
-func (s *sorter) sort(x []float64) { s.deal(x, 0) }
+func (s *sorter) sort(x []float64) { s.bucketSort(x, 0) }
 
-func (s *sorter) deal(x []float64, level int) {
+func (s *sorter) bucketSort(x []float64, level int) {
 	const few, mostBuckets = 24, 1 << 16
 	if len(x) <= few || level == len(s.ends) || len(x) >= 1<<30 {
 		slices.Sort(x)
@@ -49,7 +49,7 @@ func (s *sorter) deal(x []float64, level int) {
 	start := int32(0)
 	for _, end := range ends[:buckets] {
 		if end-start > few {
-			s.deal(x[start:end], level+1)
+			s.bucketSort(x[start:end], level+1)
 		}
 		start = end
 	}

@@ -41,15 +41,14 @@ type Column struct {
 // CompareTables is [Compare] for columns that may have different units. It scales them,
 // and reports which differ most.
 func CompareTables(a, b []float64, width int, o TableOptions) (TableReport, error) {
-	c, err := newComparison(a, b, width, o)
+	r, p, err := measure(a, b, width, o)
 	if err != nil {
 		return TableReport{}, err
 	}
-	return TableReport{c.report(), c.columns()}, nil
+	return TableReport{r, p.columns()}, nil
 }
 
-func (c *comparison) columns() []Column {
-	p := c.sliced
+func (p pool) columns() []Column {
 	columns, noise := make([]Column, p.rows.Cols), meanGaps(p.n, p.m)
 	eachColumn(p.rows.RowRange(0, p.n), p.rows.RowRange(p.n, p.n+p.m), func(j int, values []float64, s *sorter) {
 		x, y := values[:p.n], values[p.n:]
@@ -58,7 +57,7 @@ func (c *comparison) columns() []Column {
 		value, floor := wasserstein(x, y, noise)
 		columns[j] = Column{Estimate{value, floor, [2]int{p.n, p.m}}.times(p.unit), j, 1}
 	})
-	for j, scale := range c.scales {
+	for j, scale := range p.scales {
 		columns[j].Unit = scale.spread
 	}
 	slices.SortStableFunc(columns, func(x, y Column) int { return cmp.Compare(y.Ratio(), x.Ratio()) })

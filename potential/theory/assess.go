@@ -67,14 +67,14 @@ func Assess(model *potential.Model, rows []float64) (*Assessment, error) {
 	if n := linalg.View(rows, model.Width()).Rows; n < 2 {
 		return nil, fmt.Errorf("the theorem needs at least 2 rows, and the table has %d", n)
 	}
-	tame, wild, err := withoutWild(rows, model.Width())
+	inliers, wild, err := withoutWild(rows, model.Width())
 	if err != nil {
 		return nil, err
 	}
 	bridge, nan := model.Bridge(), math.NaN()
 	p := bridge.Process()
 	a := &Assessment{
-		Class: Class{Process: p, D: bridge.Mixture().Parameters(), Lambda: nan, M: nan, R: nan, L: nan}, Rows: tame.Rows, Wild: wild,
+		Class: Class{Process: p, D: bridge.Mixture().Parameters(), Lambda: nan, M: nan, R: nan, L: nan}, Rows: inliers.Rows, Wild: wild,
 		PsiShift: nan, K: nan, Width: nan, V: nan, HorizonNeeded: nan, LogDensityMax: nan, Offset: nan, TailIndex: nan,
 	}
 	a.check(NormalStart, model.Source() == potential.NormalStart)
@@ -90,7 +90,7 @@ func Assess(model *potential.Model, rows []float64) (*Assessment, error) {
 		a.Class = class
 	}
 
-	points := linalg.View(model.Frame().Encode(tame.Data), bridge.Dim())
+	points := linalg.View(model.Frame().Encode(inliers.Data), bridge.Dim())
 	mean, variances, principal := moments(points)
 	if !linalg.Finite(principal) {
 		return nil, errors.New("the rows are too far out for this model: their spread overflows in its coordinates")

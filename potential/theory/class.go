@@ -24,16 +24,16 @@ type Class struct {
 	D               int
 }
 
-// A bump is the term e^(height − q(x)/2) of e^ψ, where q(x) = (x − center)ᵀA(x − center)
+// A term is the summand e^(height − q(x)/2) of e^ψ, where q(x) = (x − center)ᵀA(x − center)
 // and the curvature A is C⁻¹ − (τ(T)Σ)⁻¹. Heights are measured from the highest.
-type bump struct {
-	height    float64
-	center    []float64
-	curvature linalg.Square
-	sharpest  float64 // the largest eigenvalue of A
+type term struct {
+	height        float64
+	center        []float64
+	curvature     linalg.Square
+	maxEigenvalue float64 // of A
 
 	// The half-widths of Θ, for a coordinate of the centre and for a free entry of A.
-	centerPlay, curvaturePlay float64
+	centerRadius, curvatureRadius float64
 }
 
 // NewClass returns the constants of the class around a bridge. They are bounds in closed
@@ -50,33 +50,33 @@ func NewClass(bridge *potential.Bridge) (Class, error) {
 	if err != nil {
 		return c, err
 	}
-	bumps, err := bumpsOf(bridge)
+	terms, err := termsOf(bridge)
 	if err != nil {
 		return c, err
 	}
-	c.Lambda, c.M = envelope(bumps, p, longRun)
+	c.Lambda, c.M = envelope(terms, p, longRun)
 
 	d, entries := float64(p.Dim()), entriesPerRow(bridge)
-	for _, b := range bumps {
-		c.R = max(c.R, 1-b.height, largestSize(b.center)+b.centerPlay, largestSize(b.curvature.Data)+b.curvaturePlay)
+	for _, b := range terms {
+		c.R = max(c.R, 1-b.height, maxAbs(b.center)+b.centerRadius, maxAbs(b.curvature.Data)+b.curvatureRadius)
 		// The distance from x to any centre in Θ is at most reach·√(1 + ‖x‖²).
-		reach := math.Hypot(1, math.Sqrt(linalg.Dot(b.center, b.center))+math.Sqrt(d)*b.centerPlay)
-		c.L = max(c.L, 1+1.5*math.Sqrt(d)*b.sharpest*reach+entries*reach*reach/2)
+		reach := math.Hypot(1, math.Sqrt(linalg.Dot(b.center, b.center))+math.Sqrt(d)*b.centerRadius)
+		c.L = max(c.L, 1+1.5*math.Sqrt(d)*b.maxEigenvalue*reach+entries*reach*reach/2)
 	}
 	c.L *= 2 + linalg.Dot(p.M, p.M) + longRun.Trace() // the shift moves with θ too
 	return c, nil
 }
 
-// envelope returns Λ and M. All bumps together bound the unshifted ψ from above and any one
+// envelope returns Λ and M. All terms together bound the unshifted ψ from above and any one
 // bounds it from below, and the means of those bounds enclose the shift.
-func envelope(bumps []bump, p ou.Process, longRun linalg.Square) (lambda, m float64) {
+func envelope(terms []term, p ou.Process, longRun linalg.Square) (lambda, m float64) {
 	d, sum := float64(p.Dim()), 0.0
-	for _, b := range bumps {
+	for _, b := range terms {
 		sum += math.Exp(b.height)
 	}
 	top, noise := 1+math.Log(sum), noiseOf(p)
-	above, lambdas, belows := math.Inf(1), make([]float64, len(bumps)), make([]float64, len(bumps))
-	for k, b := range bumps {
+	above, lambdas, belows := math.Inf(1), make([]float64, len(terms)), make([]float64, len(terms))
+	for k, b := range terms {
 		atLevel := b.curvature.Quad(linalg.Add(p.M, -1, b.center))
 		mean := atLevel + b.curvature.Times(longRun).Trace()
 		above = min(above, top+1-b.height+0.75*square(math.Sqrt(mean)+math.Sqrt(d)))
@@ -85,7 +85,7 @@ func envelope(bumps []bump, p ou.Process, longRun linalg.Square) (lambda, m floa
 		lambdas[k] = 1.5 * slices.Max(whitened)
 	}
 	lambda, m = math.Inf(1), math.Inf(1)
-	for k := range bumps { // Υ grows with Λd + M
+	for k := range terms { // Υ grows with Λd + M
 		if both := max(above, belows[k]); lambdas[k]*d+both < lambda*d+m {
 			lambda, m = lambdas[k], both
 		}
@@ -93,11 +93,11 @@ func envelope(bumps []bump, p ou.Process, longRun linalg.Square) (lambda, m floa
 	return lambda, m
 }
 
-// bumpsOf completes the square in each term of e^ψ.
-func bumpsOf(bridge *potential.Bridge) ([]bump, error) {
+// termsOf completes the square in each term of e^ψ.
+func termsOf(bridge *potential.Bridge) ([]term, error) {
 	p := bridge.Process()
 	base := noiseOf(p).Inverse().Scale(1 / p.Spread(p.T))
-	bumps, highest := make([]bump, len(bridge.Mixture())), math.Inf(-1)
+	terms, highest := make([]term, len(bridge.Mixture())), math.Inf(-1)
 	for k, c := range bridge.Mixture() {
 		covariance, _ := c.Covariance.Cholesky() // the bridge has checked it
 		curvature := covariance.Inverse().Add(-1, base)
@@ -109,17 +109,17 @@ func bumpsOf(bridge *potential.Bridge) ([]bump, error) {
 		offset := linalg.Add(c.Mean, -1, p.M)
 		slope := base.MulVec(offset)
 		step := factor.Solve(slope)
-		bumps[k] = bump{
+		terms[k] = term{
 			height: c.LogWeight + (linalg.Dot(slope, offset)+linalg.Dot(slope, step)-covariance.LogDet())/2,
-			center: linalg.Add(c.Mean, 1, step), curvature: curvature, sharpest: slices.Max(values),
-			centerPlay: 1 / math.Sqrt(slices.Max(values)), curvaturePlay: slices.Min(values) / (2 * entriesPerRow(bridge)),
+			center: linalg.Add(c.Mean, 1, step), curvature: curvature, maxEigenvalue: slices.Max(values),
+			centerRadius: 1 / math.Sqrt(slices.Max(values)), curvatureRadius: slices.Min(values) / (2 * entriesPerRow(bridge)),
 		}
-		highest = max(highest, bumps[k].height)
+		highest = max(highest, terms[k].height)
 	}
-	for k := range bumps {
-		bumps[k].height -= highest
+	for k := range terms {
+		terms[k].height -= highest
 	}
-	return bumps, nil
+	return terms, nil
 }
 
 // entriesPerRow returns how many entries in a row of a curvature are free.
@@ -136,7 +136,7 @@ func noiseOf(p ou.Process) linalg.Cholesky {
 	return noise
 }
 
-func largestSize(x []float64) float64 { return max(slices.Max(x), -slices.Min(x)) }
+func maxAbs(x []float64) float64 { return max(slices.Max(x), -slices.Min(x)) }
 
 func square(x float64) float64 { return x * x }
 
@@ -146,7 +146,7 @@ func square(x float64) float64 { return x * x }
 func (c Class) Upsilon(n, delta float64) float64 {
 	d := float64(c.Process.Dim())
 	logs := math.Log(c.R) + math.Log(c.L) + math.Log(n) - math.Log(delta)
-	return (c.Lambda*d + c.M + d) * (d + logs + max(c.M, math.Log(c.Lambda))*c.memory()) * float64(c.D) * math.Log(n) / n
+	return (c.Lambda*d + c.M + d) * (d + logs + max(c.M, math.Log(c.Lambda))*c.decayFactor()) * float64(c.D) * math.Log(n) / n
 }
 
 // RowsFor returns the least n, from 8 on, at which Υ(n, δ) is at most level. From there on Υ
@@ -173,9 +173,9 @@ func (c Class) RowsFor(level, delta float64) float64 {
 }
 
 // ApproximationOrder returns M·√d·e^(−bT), the order of the error of [potential.Bridge.ApproxLogDensity].
-func (c Class) ApproximationOrder() float64 { return c.M * c.memory() }
+func (c Class) ApproximationOrder() float64 { return c.M * c.decayFactor() }
 
-func (c Class) memory() float64 {
+func (c Class) decayFactor() float64 {
 	return math.Sqrt(float64(c.Process.Dim())) * c.Process.Decay(c.Process.T)
 }
 

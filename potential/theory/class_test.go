@@ -49,23 +49,23 @@ func randomBridge(r *rand.Rand, d int, fullNoise, full bool) *potential.Bridge {
 // member returns the θ that lies at move(), from −1 to 1, along each side of the box, and its bridge.
 func member(bridge *potential.Bridge, move func() float64) (theta []float64, moved *potential.Bridge) {
 	p, d, diagonal := bridge.Process(), bridge.Dim(), bridge.Mixture().IsDiagonal()
-	base, bumps := noiseOf(p).Inverse().Scale(1/p.Spread(p.T)), must(bumpsOf(bridge))
-	highest := slices.IndexFunc(bumps, func(b bump) bool { return b.height == 0 })
+	base, terms := noiseOf(p).Inverse().Scale(1/p.Spread(p.T)), must(termsOf(bridge))
+	highest := slices.IndexFunc(terms, func(b term) bool { return b.height == 0 })
 	var v potential.Mixture
-	for k, b := range bumps {
+	for k, b := range terms {
 		if k != highest {
 			b.height += move()
 			theta = append(theta, b.height)
 		}
-		center, curvature := mapped(b.center, func(x float64) float64 { return x + move()*b.centerPlay }), linalg.Dense(b.curvature.Matrix())
+		center, curvature := mapped(b.center, func(x float64) float64 { return x + move()*b.centerRadius }), linalg.Dense(b.curvature.Matrix())
 		theta = append(theta, center...)
 		for i := range d {
 			for j := i; j < d && (j == i || !diagonal); j++ {
-				entry := curvature.At(i, j) + move()*b.curvaturePlay
+				entry := curvature.At(i, j) + move()*b.curvatureRadius
 				curvature.Data[i*d+j], curvature.Data[j*d+i], theta = entry, entry, append(theta, entry)
 			}
 		}
-		// Divide the bump by the quadratic part of ψ, and match the two at the component's mean.
+		// Divide the term by the quadratic part of ψ, and match the two at the component's mean.
 		precision := must(curvature.Add(1, base).Cholesky())
 		mean := precision.Solve(linalg.Add(curvature.MulVec(center), 1, base.MulVec(p.M)))
 		peak := b.height - curvature.Quad(linalg.Add(mean, -1, center))/2 - base.Quad(linalg.Add(mean, -1, p.M))/2
@@ -74,12 +74,12 @@ func member(bridge *potential.Bridge, move func() float64) (theta []float64, mov
 	return theta, must(potential.NewBridge(p, v))
 }
 
-// testPoints lie at every scale from 0.01 to 10,000, and on the centres of the bumps.
+// testPoints lie at every scale from 0.01 to 10,000, and on the centres of the terms.
 func testPoints(r *rand.Rand, bridge *potential.Bridge) (points []float64) {
 	for range 200 {
 		points = append(points, normals(r, bridge.Dim(), math.Pow(10, 6*r.Float64()-2))...)
 	}
-	for _, b := range must(bumpsOf(bridge)) {
+	for _, b := range must(termsOf(bridge)) {
 		points = append(points, b.center...)
 	}
 	return append(points, bridge.Process().M...)
@@ -104,8 +104,8 @@ func TestClassBoundsHoldAcrossTheBox(t *testing.T) {
 		var lastTheta, lastPsi []float64
 		for i, move := range []func() float64{func() float64 { return 0 }, anywhere, corner, corner} {
 			theta, moved := member(bridge, move)
-			if len(theta) != class.D || largestSize(theta) > class.R*(1+1e-12) {
-				t.Fatalf("trial %d: θ has %d entries up to %g, where D is %d and R is %g", trial, len(theta), largestSize(theta), class.D, class.R)
+			if len(theta) != class.D || maxAbs(theta) > class.R*(1+1e-12) {
+				t.Fatalf("trial %d: θ has %d entries up to %g, where D is %d and R is %g", trial, len(theta), maxAbs(theta), class.D, class.R)
 			}
 			psi := psiOf(moved)
 			if i == 0 {
@@ -114,7 +114,7 @@ func TestClassBoundsHoldAcrossTheBox(t *testing.T) {
 				}
 				lastTheta, lastPsi = theta, psi
 			}
-			step := largestSize(linalg.Add(theta, -1, lastTheta))
+			step := maxAbs(linalg.Add(theta, -1, lastTheta))
 			for j, value := range psi {
 				x := points[j*d:][:d]
 				for which, share := range [...]float64{
@@ -135,7 +135,7 @@ func TestClassBoundsHoldAcrossTheBox(t *testing.T) {
 	}
 }
 
-// With b = ½, Σ = 2 and a long horizon, N(0, 1) gives ψ = −x²/4 + ½: one bump with A = ½,
+// With b = ½, Σ = 2 and a long horizon, N(0, 1) gives ψ = −x²/4 + ½: one term with A = ½,
 // whose centre may move by √2 and whose q has the mean 1.
 func TestClassOfOneGaussian(t *testing.T) {
 	v := potential.Mixture{{Mean: []float64{0}, Covariance: linalg.Scalar(1, 1)}}

@@ -20,9 +20,9 @@ const Folds = 5
 const FlattestSlope = -0.25
 
 const (
-	leastRows = 100 // of a table, which then has three sizes
-	leastSize = 20
-	mostSizes = 6
+	minRows  = 100 // of a table, which then has three sizes
+	minSize  = 20
+	maxSizes = 6
 )
 
 // A Curve says how the held-out loss of a table's fit falls with the number of rows.
@@ -58,24 +58,24 @@ func StudyTable(ctx context.Context, table fit.Table, options fit.Options, progr
 	if table.Weights != nil || options.From != nil {
 		return nil, errors.New("a study takes one table, without weights")
 	}
-	if n := linalg.View(table.Rows, table.Width).Rows; n < leastRows {
-		return nil, fmt.Errorf("a study needs at least %d rows, and the table has %d", leastRows, n)
+	if n := linalg.View(table.Rows, table.Width).Rows; n < minRows {
+		return nil, fmt.Errorf("a study needs at least %d rows, and the table has %d", minRows, n)
 	}
-	tame, wild, err := withoutWild(table.Rows, table.Width)
+	inliers, wild, err := withoutWild(table.Rows, table.Width)
 	if err != nil {
 		return nil, err
 	}
-	c := &Curve{Rows: tame.Rows, Wild: wild}
-	for n := c.Rows - (c.Rows+Folds-1)/Folds; len(c.Sizes) < mostSizes && (n >= max(leastSize, options.PCA+2, 2*options.Components) || len(c.Sizes) < 3); n /= 2 {
+	c := &Curve{Rows: inliers.Rows, Wild: wild}
+	for n := c.Rows - (c.Rows+Folds-1)/Folds; len(c.Sizes) < maxSizes && (n >= max(minSize, options.PCA+2, 2*options.Components) || len(c.Sizes) < 3); n /= 2 {
 		c.Sizes = slices.Insert(c.Sizes, 0, n)
 	}
 
 	// The shuffled rows stand in a ring. A fit takes those that follow its fold.
 	order := rng.New(options.Seed).Rand().Perm(c.Rows)
 	ring := func(from, n int) []float64 {
-		rows := make([]float64, 0, n*tame.Cols)
+		rows := make([]float64, 0, n*inliers.Cols)
 		for i := range n {
-			rows = append(rows, tame.Row(order[(from+i)%c.Rows])...)
+			rows = append(rows, inliers.Row(order[(from+i)%c.Rows])...)
 		}
 		return rows
 	}
@@ -85,7 +85,7 @@ func StudyTable(ctx context.Context, table fit.Table, options fit.Options, progr
 		size, fold := i%len(c.Sizes), i/len(c.Sizes)
 		t, lo, hi := &trials[size*Folds+fold], c.foldStart(fold), c.foldStart(fold+1)
 		rows := ring(hi, c.Sizes[size])
-		model, err := learn(ctx, rows, tame.Cols, options)
+		model, err := learn(ctx, rows, inliers.Cols, options)
 		if err != nil {
 			return err
 		}
@@ -137,9 +137,9 @@ func (c *Curve) summarise(trials []trial) {
 		c.Optimism, c.Components = append(c.Optimism, optimism/Folds/float64(n)), append(c.Components, components/Folds)
 	}
 	// How hard a fold is shows best at the largest sizes, whose fits vary least.
-	hardness := linalg.Scale(0.5, linalg.Add(losses.Row(losses.Rows-1), 1, losses.Row(losses.Rows-2)))
+	foldEffect := linalg.Scale(0.5, linalg.Add(losses.Row(losses.Rows-1), 1, losses.Row(losses.Rows-2)))
 	for size := range c.Sizes {
-		_, standardError := meanOf(linalg.Add(losses.Row(size), -1, hardness))
+		_, standardError := meanOf(linalg.Add(losses.Row(size), -1, foldEffect))
 		if size >= losses.Rows-2 { // these have been compared with their own mean
 			standardError *= math.Sqrt2
 		}

@@ -7,32 +7,32 @@ import (
 	"github.com/sbridge/sbridge/rng"
 )
 
-// probeRows is how many fresh rows of each law measure a KL, to about 2% of its value.
-const probeRows = 1 << 14
+// klRows is how many fresh rows of each law measure a KL, to about 2% of its value.
+const klRows = 1 << 14
 
-// A probe measures the KL from one model to others, always with the same random numbers.
+// A klEstimator measures the KL from one model to others, always with the same random numbers.
 //
 // The plain mean of log(p/q) over draws of p has an error of √(2·KL/rows), which swamps
 // a small KL. But with r = q/p, KL is also the integral of (p + q)(r − 1 − log r)/(1 + r).
 // That integrand is never negative and is of second order in r − 1, so over draws of
 // both laws its error is a fixed share of the KL, however small that is.
-type probe struct {
+type klEstimator struct {
 	from       *potential.Model
 	stream     rng.Stream
 	rows, logP []float64
 }
 
-func newProbe(from *potential.Model, stream rng.Stream) (p probe, err error) {
-	p = probe{from: from, stream: stream}
-	if p.rows, err = draw(from, probeRows, stream.Fork(0)); err == nil {
+func newKLEstimator(from *potential.Model, stream rng.Stream) (p klEstimator, err error) {
+	p = klEstimator{from: from, stream: stream}
+	if p.rows, err = draw(from, klRows, stream.Fork(0)); err == nil {
 		p.logP, err = logDensities(from, p.rows)
 	}
 	return p, err
 }
 
-// kl returns the KL from the probe's model to q.
-func (p probe) kl(q *potential.Model) (float64, error) {
-	theirs, err := newProbe(q, p.stream.Fork(1))
+// kl returns the KL from the estimator's model to q.
+func (p klEstimator) kl(q *potential.Model) (float64, error) {
+	theirs, err := newKLEstimator(q, p.stream.Fork(1))
 	if err != nil {
 		return 0, err
 	}
@@ -45,10 +45,10 @@ func (p probe) kl(q *potential.Model) (float64, error) {
 		return 0, err
 	}
 	sum := 0.0
-	for i := range probeRows {
+	for i := range klRows {
 		sum += excess(qAtOurs[i]-p.logP[i]) + excess(theirs.logP[i]-pAtTheirs[i])
 	}
-	return sum / probeRows, nil
+	return sum / klRows, nil
 }
 
 // excess returns (r − 1 − log r)/(1 + r), given log r.

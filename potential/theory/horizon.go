@@ -63,9 +63,9 @@ func StudyHorizon(ctx context.Context, truth *potential.Model, seed uint64, prog
 		}
 		gaps := linalg.Add(shiftedPsi(approximate, rows), -1, shiftedPsi(exact, rows))
 		a.Gap[i] = math.Sqrt(linalg.Dot(gaps, gaps) / float64(a.Rows))
-		probe, err := newProbe(exact, stream.Fork(1))
+		estimator, err := newKLEstimator(exact, stream.Fork(1))
 		if err == nil {
-			a.KL[i], err = probe.kl(approximate)
+			a.KL[i], err = estimator.kl(approximate)
 		}
 		return err
 	})

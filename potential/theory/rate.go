@@ -67,7 +67,7 @@ func StudyRate(ctx context.Context, truth *potential.Model, o RateOptions) (*Rat
 	r.Inside = r.Components >= own.Components && (r.Covariance == fit.Full || own.Covariance == fit.Diagonal)
 	truth = inOwnCoordinates(truth.Bridge()) // KL does not depend on the units
 	stream := rng.New(o.Seed)
-	probe, err := newProbe(truth, stream.Fork(0))
+	estimator, err := newKLEstimator(truth, stream.Fork(0))
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func StudyRate(ctx context.Context, truth *potential.Model, o RateOptions) (*Rat
 		}
 		model, err := learn(ctx, rows, truth.Width(), options)
 		if err == nil {
-			kl.Row(size)[repeat], err = probe.kl(model)
+			kl.Row(size)[repeat], err = estimator.kl(model)
 		}
 		return err
 	})
@@ -128,8 +128,8 @@ func (r *Rate) summarise(kl linalg.Matrix) {
 		variance += square(w * standardError / mean)
 	}
 	// Student's quantile, to first order, with about half of the sizes carrying the slope.
-	freedom := float64((r.Repeats - 1) * max(2, len(r.Sizes)/2))
-	reach := (1.96 + 2.4/(freedom-1)) * math.Sqrt(variance)
+	degreesOfFreedom := float64((r.Repeats - 1) * max(2, len(r.Sizes)/2))
+	reach := (1.96 + 2.4/(degreesOfFreedom-1)) * math.Sqrt(variance)
 	r.Slope = linalg.Dot(weights, logs(r.KL))
 	r.Interval = [2]float64{r.Slope - reach, r.Slope + reach}
 }

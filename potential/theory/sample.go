@@ -12,7 +12,7 @@ import (
 )
 
 // withoutWild returns the rows that a fit would use, and the numbers of the others.
-func withoutWild(rows []float64, width int) (tame linalg.Matrix, wild []int, err error) {
+func withoutWild(rows []float64, width int) (inliers linalg.Matrix, wild []int, err error) {
 	if wild, err = fit.WildRows(fit.Table{Rows: rows, Width: width}); err != nil || len(wild) == 0 {
 		return linalg.View(rows, width), nil, err
 	}
@@ -37,8 +37,8 @@ func moments(points linalg.Matrix) (mean, variances []float64, principal float64
 	axis := linalg.New(1, points.Cols)
 	rng.New(0).Normals(axis)
 	principal = slices.Max(variances)
-	for i := 0; i < 12 && largestSize(axis.Data) > 0; i++ {
-		x := linalg.Scale(1/largestSize(axis.Data), axis.Data)
+	for i := 0; i < 12 && maxAbs(axis.Data) > 0; i++ {
+		x := linalg.Scale(1/maxAbs(axis.Data), axis.Data)
 		axis = linalg.Repeat(x, 1).Times(columns).TimesT(columns)
 		principal = max(principal, linalg.Dot(x, axis.Data)/linalg.Dot(x, x)/n)
 	}

@@ -31,10 +31,10 @@ func normal(mean, variance float64) *potential.Model {
 }
 
 func TestProbeMeasuresSmallAndLargeKL(t *testing.T) {
-	probe := must(newProbe(normal(0, 1), rng.New(1)))
+	estimator := must(newKLEstimator(normal(0, 1), rng.New(1)))
 	for _, q := range [][2]float64{{1e-4, 1}, {0.01, 1.02}, {1, 0.5}, {0, 100}, {30, 1}} {
 		mean, variance := q[0], q[1]
-		withinFactor(t, "the KL", must(probe.kl(normal(mean, variance))), (math.Log(variance)+(1+mean*mean)/variance-1)/2, 1.05)
+		withinFactor(t, "the KL", must(estimator.kl(normal(mean, variance))), (math.Log(variance)+(1+mean*mean)/variance-1)/2, 1.05)
 	}
 }
 

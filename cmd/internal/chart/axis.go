@@ -81,7 +81,7 @@ func newScale(a Axis, spans []span, from, to float64) scale {
 		s.low, s.high = math.Inf(1), math.Inf(-1)
 		for _, span := range spans {
 			for _, v := range span.values {
-				if v = s.warp(v); math.IsNaN(v) || math.IsInf(v, 0) {
+				if v = s.transform(v); math.IsNaN(v) || math.IsInf(v, 0) {
 					continue
 				} else if span.flush {
 					s.low, s.high = min(s.low, v), max(s.high, v)
@@ -113,7 +113,7 @@ func Widen(low, high float64) (float64, float64) {
 	return low, high
 }
 
-func (s scale) warp(v float64) float64 {
+func (s scale) transform(v float64) float64 {
 	if s.log {
 		return math.Log10(v)
 	}
@@ -121,12 +121,12 @@ func (s scale) warp(v float64) float64 {
 }
 
 func (s scale) pixel(v float64) float64 {
-	return s.from + (s.to-s.from)*((s.warp(v)-s.low)/(s.high-s.low))
+	return s.from + (s.to-s.from)*((s.transform(v)-s.low)/(s.high-s.low))
 }
 
 func (s scale) length() float64 { return math.Abs(s.to - s.from) }
 
-func (s scale) excludes(v float64) bool { return s.warp(v) < s.low || s.warp(v) > s.high }
+func (s scale) excludes(v float64) bool { return s.transform(v) < s.low || s.transform(v) > s.high }
 
 // equalise widens one of two ranges so that a pixel is worth the same on both.
 func equalise(x, y *scale) {

@@ -7,8 +7,8 @@ import (
 	"unicode"
 )
 
-// fine is the number of a layer's units in a pixel.
-const fine = 10
+// unitsPerPixel is the number of a layer's units in a pixel.
+const unitsPerPixel = 10
 
 // A canvas collects SVG.
 type canvas struct{ bytes []byte }
@@ -78,7 +78,7 @@ func (p *plot) at(x, y float64) (u, v int, ok bool) {
 	if math.IsNaN(x+y) || math.IsInf(x+y, 0) {
 		return 0, 0, false
 	}
-	round := func(pixel float64) int { return int(math.Round(fine * min(max(pixel, -1e5), 1e5))) }
+	round := func(pixel float64) int { return int(math.Round(unitsPerPixel * min(max(pixel, -1e5), 1e5))) }
 	return round(x), round(y), true
 }
 
@@ -100,7 +100,7 @@ func (p *plot) trace(x, y []float64) {
 // dots draws discs, as round caps on lines of no length: a third of the bytes of circles.
 func (p *plot) dots(x, y []float64, diameter float64, color Color, opacity float64) {
 	const batch = 40 // the discs of one path do not darken each other
-	p.printf(`<g stroke="%s" stroke-width="%.0f" stroke-opacity="%.2g"><path d="`, color, fine*diameter, opacity)
+	p.printf(`<g stroke="%s" stroke-width="%.0f" stroke-opacity="%.2g"><path d="`, color, unitsPerPixel*diameter, opacity)
 	for i := range x {
 		if i > 0 && i%batch == 0 {
 			p.printf(`"/>` + "\n" + `<path d="`)

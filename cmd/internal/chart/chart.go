@@ -118,13 +118,6 @@ func (f Figure) WriteSVG(w io.Writer) error {
 	return err
 }
 
-// WriteSVG writes a figure of this one chart.
-func (c Chart) WriteSVG(w io.Writer) error {
-	title := c.Title
-	c.Title = ""
-	return Figure{Title: title, Charts: []Chart{c}}.WriteSVG(w)
-}
-
 // A panel is a chart that has been laid out. Its origin is the top left corner of its plot.
 type panel struct {
 	Chart
@@ -197,7 +190,7 @@ func (p panel) draw(c *canvas, above float64) {
 
 	// The inner svg clips the layers, and lets them give coordinates as short whole numbers.
 	c.printf(`<svg width="%g" height="%g" viewBox="0 0 %g %g"><g fill="none" stroke-linecap="round" stroke-linejoin="round">`+"\n",
-		p.Width, p.Height, fine*p.Width, fine*p.Height)
+		p.Width, p.Height, unitsPerPixel*p.Width, unitsPerPixel*p.Height)
 	area := &plot{canvas: c, x: p.x, y: p.y}
 	for i, layer := range p.Layers {
 		layer.draw(area, p.colors[i])

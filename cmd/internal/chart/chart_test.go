@@ -17,7 +17,9 @@ import (
 func render(t *testing.T, c Chart) (svg string, words []string) {
 	t.Helper()
 	var out bytes.Buffer
-	if err := c.WriteSVG(&out); err != nil {
+	title := c.Title
+	c.Title = ""
+	if err := (Figure{Title: title, Charts: []Chart{c}}).WriteSVG(&out); err != nil {
 		t.Fatal(err)
 	}
 	svg = out.String()

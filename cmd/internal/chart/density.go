@@ -65,7 +65,7 @@ func (l Density) key() key {
 }
 
 func (l Density) draw(p *plot, color Color) {
-	p.printf(`<g fill="%s" fill-rule="evenodd" stroke="%[1]s" stroke-width="%d" stroke-opacity=".3">`, color, fine/2)
+	p.printf(`<g fill="%s" fill-rule="evenodd" stroke="%[1]s" stroke-width="%d" stroke-opacity=".3">`, color, unitsPerPixel/2)
 	for i, level := range l.levels(0.99, 0.9, 0.75, 0.5, 0.25) {
 		p.printf(`<path fill-opacity="%.2f" d="`, 0.11+0.04*float64(i))
 		l.contours(level, func(x, y []float64) {

@@ -24,8 +24,8 @@ func Column(rows []float64, width, j int) []float64 {
 	return column
 }
 
-// partly adds to a name how many of a layer's things are drawn, if not all are.
-func partly(name string, drawn, all int) string {
+// legendName adds to a name how many of a layer's things are drawn, if not all are.
+func legendName(name string, drawn, all int) string {
 	if name == "" || all <= drawn {
 		return name
 	}
@@ -43,7 +43,7 @@ type Points struct {
 func (l Points) extent() (x, y span) { return bulk(thin(l.X, MaxPoints)), bulk(thin(l.Y, MaxPoints)) }
 
 func (l Points) key() key {
-	return key{partly(l.Name, MaxPoints, len(l.X)), l.Color, func(c *canvas, x, y float64, color Color) {
+	return key{legendName(l.Name, MaxPoints, len(l.X)), l.Color, func(c *canvas, x, y float64, color Color) {
 		c.printf(`<circle cx="%.1f" cy="%.1f" r="4" fill="%s"/>`, x+4, y, color)
 	}}
 }
@@ -88,7 +88,7 @@ func (l Paths) extent() (x, y span) {
 }
 
 func (l Paths) key() key {
-	return key{partly(l.Name, MaxPaths, len(l.X)), l.Color, func(c *canvas, x, y float64, color Color) {
+	return key{legendName(l.Name, MaxPaths, len(l.X)), l.Color, func(c *canvas, x, y float64, color Color) {
 		c.printf(`<path d="M%.1f %.1fl5-6 4 5 5-6 5 3" fill="none" stroke="%s" stroke-width="1.4" stroke-linejoin="round"/>`, x-10, y+4, color)
 	}}
 }
@@ -97,7 +97,7 @@ func (l Paths) draw(p *plot, color Color) {
 	x, y := l.drawn()
 	sparse := min(1, math.Pow(3/float64(len(x)), 0.33))
 	var startX, startY, endX, endY []float64
-	p.printf(`<g stroke="%s" stroke-width="%.0f" stroke-opacity="%.2g">`, color, fine*(0.6+0.6*sparse), 0.85*sparse)
+	p.printf(`<g stroke="%s" stroke-width="%.0f" stroke-opacity="%.2g">`, color, unitsPerPixel*(0.6+0.6*sparse), 0.85*sparse)
 	for i := range x {
 		p.printf(`<path d="`)
 		p.trace(x[i], y[i])
@@ -161,11 +161,11 @@ func (l Line) draw(p *plot, color Color) {
 		}
 	}
 	if len(low) > 0 && l.Bars {
-		p.printf(`<path stroke="%s" stroke-width="%d" d="`, color, fine*12/10)
+		p.printf(`<path stroke="%s" stroke-width="%d" d="`, color, unitsPerPixel*12/10)
 		for i := range low {
 			u, foot, hasFoot := p.at(l.X[i], low[i])
 			if _, head, hasHead := p.at(l.X[i], high[i]); hasFoot && hasHead {
-				p.printf("M%d %dh%dm-%d 0V%dm-%[4]d 0h%[3]d", u-3*fine, foot, 6*fine, 3*fine, head)
+				p.printf("M%d %dh%dm-%d 0V%dm-%[4]d 0h%[3]d", u-3*unitsPerPixel, foot, 6*unitsPerPixel, 3*unitsPerPixel, head)
 			}
 		}
 		p.printf(`"/>` + "\n")
@@ -180,7 +180,7 @@ func (l Line) draw(p *plot, color Color) {
 		p.trace(x, y)
 		p.printf(`"/>` + "\n")
 	}
-	p.printf(`<path stroke="%s" stroke-width="%d"%s d="`, color, fine*17/10, l.dashes(fine))
+	p.printf(`<path stroke="%s" stroke-width="%d"%s d="`, color, unitsPerPixel*17/10, l.dashes(unitsPerPixel))
 	p.trace(l.X, l.Y)
 	p.printf(`"/>` + "\n")
 	if l.Markers {
