@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential/distance"
 )
 
@@ -18,9 +19,6 @@ rest. Those that differ most are listed.`,
 	examples: []string{"new.csv held-out.csv", "a.npy b.npy -scale none -rows 50000 -json"},
 	run:      runCompare,
 }
-
-// compareScalings are the words of -scale, in the order of [distance.Scaling].
-var compareScalings = []string{"columns", "none"}
 
 // listedColumns is how many columns the text names: few enough to take in at a glance.
 const listedColumns = 5
@@ -57,7 +55,7 @@ func runCompare(c *call) error {
 	directions := c.integer("directions", 0, 1, 100_000, fmt.Sprintf("slice along `N` random directions (default %d)", distance.DefaultDirections))
 	rows := c.integer("rows", 0, 2, math.MaxInt32, fmt.Sprintf("use at most `N` random rows of each table (default: %d for the sliced distance, %d for the others)",
 		distance.DefaultSlicedRows, distance.DefaultPairedRows))
-	scaling := choice[distance.Scaling](&c.options, "scale", compareScalings, "scale the data in the way `S`: columns, or none to keep their units (default columns)")
+	scaling := choice(&c.options, "scale", option.DistanceScalings, "scale the data in the way `S`: columns, or none to keep their units (default columns)")
 	reading, seed := c.tableFlags(leaveOutIncomplete), c.seed()
 	c.jsonFlag()
 	files, err := c.parse("A", "B")
@@ -86,7 +84,7 @@ func runCompare(c *call) error {
 	r := compareReport{
 		Files: [2]string{a.Name, b.Name}, Rows: [2]int{a.Rows, b.Rows}, Columns: a.Names, Width: a.Width,
 		Sliced: distanceReport(found.Sliced), Energy: distanceReport(found.Energy), MMD: distanceReport(found.MMD),
-		Directions: found.Directions, Bandwidth: found.Bandwidth, Scale: compareScalings[*scaling],
+		Directions: found.Directions, Bandwidth: found.Bandwidth, Scale: option.DistanceScalings[*scaling],
 	}
 	if r.Columns == nil {
 		r.Columns = b.Names
@@ -111,7 +109,7 @@ func (r compareReport) text() string {
 		columns += " (" + someOf("%.40q", r.Columns) + ")"
 	}
 	about.add("columns", "%s", columns)
-	if r.Scale == compareScalings[distance.ScaleNone] {
+	if r.Scale == option.DistanceScalings[distance.ScaleNone] {
 		about.add("units", "the data's own")
 	} else {
 		about.add("units", "each column's spread; -scale none keeps the data's own")

@@ -89,11 +89,15 @@ func explain(err error) string {
 	return adviser.Explain(err)
 }
 
-// passOn tells the user the notes of a table.
-func (c *call) passOn(notes []potential.Note) {
-	for _, text := range adviser.Notes(notes) {
+// passOn tells the user the notes that a table has gained since the last call.
+func (c *call) passOn(reader *table.Reader) {
+	if c.notesSaid == nil {
+		c.notesSaid = make(map[*table.Reader]int)
+	}
+	for _, text := range adviser.Notes(reader.Notes[c.notesSaid[reader]:]) {
 		c.note("%s", text)
 	}
+	c.notesSaid[reader] = len(reader.Notes)
 }
 
 // Usages of -skip-incomplete: for a command that reads whole tables, and for one that streams.
@@ -131,7 +135,7 @@ func (c *call) startTable(src io.Reader, path string, options table.Options) (*t
 	if err != nil {
 		return nil, err
 	}
-	c.passOn(reader.Notes)
+	c.passOn(reader)
 	return reader, nil
 }
 
@@ -156,12 +160,11 @@ func (c *call) readTable(path string, options table.Options) (*wholeTable, error
 
 // readRows reads all the rows of an open table.
 func (c *call) readRows(reader *table.Reader) (*wholeTable, error) {
-	said := len(reader.Notes)
 	all, err := reader.ReadAll()
 	if err != nil {
 		return nil, err
 	}
-	c.passOn(reader.Notes[said:])
+	c.passOn(reader)
 	if all.Skipped > 0 {
 		c.note("%s: left out %s", reader.Name, counted(all.Skipped, "incomplete row"))
 	}

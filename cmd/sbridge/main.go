@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/sbridge/sbridge/cmd/internal/outfile"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // commands are listed in the order of the help.
@@ -54,6 +55,7 @@ type call struct {
 	stdout standardOutput
 	stderr io.Writer
 	options
+	notesSaid map[*table.Reader]int // how many of each table's notes the user has been told
 
 	mutex        sync.Mutex // guards stderr and the rest
 	opened       []io.Closer

@@ -79,10 +79,6 @@ func (c *call) stream(f flow, to destination) error {
 	if err != nil {
 		return err
 	}
-	said := make(map[*table.Reader]int) // the notes that each table has when it is opened
-	for _, r := range f.readers() {
-		said[r] = len(r.Notes)
-	}
 	var next, incomplete int64
 	limit, quiet := f.batchRows(), out == output(c.stdout) && isTerminal(c.stdout.dst)
 	err = parallel.Pipeline(
@@ -110,8 +106,11 @@ func (c *call) stream(f flow, to destination) error {
 	if err := writer.Finish(); err != nil {
 		return err
 	}
-	for _, r := range f.readers() {
-		c.passOn(r.Notes[said[r]:])
+	if f.rows != nil {
+		c.passOn(f.rows)
+	}
+	if f.paired != nil {
+		c.passOn(f.paired.Reader)
 	}
 	if incomplete > 0 && f.layout.Keep == nil {
 		c.note("left the results of %s empty", counted(incomplete, "incomplete row"))
@@ -119,17 +118,6 @@ func (c *call) stream(f flow, to destination) error {
 		c.note("left out %s", counted(incomplete, "incomplete row"))
 	}
 	return out.Commit()
-}
-
-// readers returns the tables that a flow reads.
-func (f *flow) readers() []*table.Reader {
-	switch {
-	case f.paired != nil:
-		return []*table.Reader{f.rows, f.paired.Reader}
-	case f.rows != nil:
-		return []*table.Reader{f.rows}
-	}
-	return nil
 }
 
 // cut takes into b at most limit rows, from the index first on.

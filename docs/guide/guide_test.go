@@ -60,7 +60,7 @@ func TestCommandsOfTheManualSucceed(t *testing.T) {
 
 func TestGoOfTheReadmeCompiles(t *testing.T) {
 	const head = `package readme
-		import ("context"; "github.com/sbridge/sbridge/potential/fit"; "github.com/sbridge/sbridge/rng")
+		import ("context"; "io"; "github.com/sbridge/sbridge/potential/fit"; "github.com/sbridge/sbridge/potential/table"; "github.com/sbridge/sbridge/rng")
 	`
 	file := filepath.Join(t.TempDir(), "readme.go")
 	if err := os.WriteFile(file, []byte(head+fenced(t, "../../README.md", "go")), 0o666); err != nil {

@@ -42,8 +42,15 @@ func (t *textSource) startEarly() (settled bool, err error) {
 // for another layout.
 func (t *textSource) settles(above, rows sample) bool {
 	first, last := rows[0], rows[len(rows)-1]
-	if len(last.cells) < len(t.columns) || len(above) > 0 && len(above[len(above)-1].cells) < first.width() {
-		return false // the names may lack that of an index, or be a title
+	if len(last.cells) < len(t.columns) {
+		return false
+	}
+	// A line above that is one cell short may be names that lack that of an index. A shorter
+	// one is a title, such as a device's greeting, once a second row bears out the first.
+	if len(above) > 0 {
+		if short := first.width() - len(above[len(above)-1].cells); short == 1 || short > 1 && len(rows) == 1 {
+			return false
+		}
 	}
 	for j, c := range t.columns {
 		if _, isTruth := truth(last.cells[j].text); c.use >= 0 && last.cells[j].kind != number && !isTruth {

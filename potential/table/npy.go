@@ -64,10 +64,7 @@ func (n *npySource) findData() error {
 		if need > n.maxBytes()/2 {
 			return n.errorf(ErrTooLarge, "the array is in Fortran order and too large to read from a pipe; give it as a file")
 		}
-		all, ended, err := readMore(nil, n.stream, int(need))
-		if err == nil && ended {
-			err = errTruncated
-		}
+		all, err := readExactly(n.stream, int(need))
 		if err != nil {
 			return n.locate(err, 0, 0)
 		}

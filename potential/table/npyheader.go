@@ -32,34 +32,38 @@ var (
 
 // readNPYHeader reads the header that follows the magic string.
 func readNPYHeader(src io.Reader) (h npyHeader, err error) {
-	var start [6]byte // the version, then the length in 2 or 4 bytes
-	if _, err := io.ReadFull(src, start[:4]); err != nil {
+	var version [2]byte
+	if _, err := io.ReadFull(src, version[:]); err != nil {
 		return h, truncated(err)
 	}
-	h.length = int64(len(npyMagic)) + 4
-	switch start[0] {
-	case 1:
-	case 2, 3:
-		if _, err := io.ReadFull(src, start[4:]); err != nil {
-			return h, truncated(err)
-		}
-		h.length += 2
-	default:
-		return h, ErrUnsupported.errorf(".npy version %d.%d is not supported, only versions 1 to 3", start[0], start[1])
+	if version[0] < 1 || version[0] > 3 {
+		return h, ErrUnsupported.errorf(".npy version %d.%d is not supported, only versions 1 to 3", version[0], version[1])
 	}
-	n := binary.LittleEndian.Uint32(start[2:])
+	var length [4]byte // of which version 1 stores two
+	stored, err := io.ReadFull(src, length[:min(2*version[0], 4)])
+	if err != nil {
+		return h, truncated(err)
+	}
+	n := binary.LittleEndian.Uint32(length[:])
 	if n > 1<<20 {
 		return h, errHeader
 	}
-	text, ended, err := readMore(nil, src, int(n))
+	text, err := readExactly(src, int(n))
 	if err != nil {
 		return h, err
-	} else if ended {
-		return h, errTruncated
 	}
-	h.length += int64(n)
+	h.length = int64(len(npyMagic) + len(version) + stored + len(text))
 	err = h.parse(string(text))
 	return h, err
+}
+
+// readExactly returns the next n bytes of src, in memory that grows only as they arrive.
+func readExactly(src io.Reader, n int) ([]byte, error) {
+	b, err := io.ReadAll(io.LimitReader(src, int64(n)))
+	if err == nil && len(b) < n {
+		err = errTruncated
+	}
+	return b, err
 }
 
 // truncated replaces an early end of file by errTruncated.

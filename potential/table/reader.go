@@ -84,9 +84,9 @@ func Open(src io.Reader, name string, options Options) (*Reader, error) {
 		options.Width = len(options.Names)
 	}
 	r := &Reader{Info: Info{Name: name}, Rows: -1, options: options}
-	head, _, err := readMore(nil, src, 1) // a line of text may be shorter than the magic
+	head, err := io.ReadAll(io.LimitReader(src, 1)) // a line of text may be shorter than the magic
 	if err == nil && string(head) == npyMagic[:1] {
-		head, _, err = readMore(head, src, len(npyMagic)-1)
+		head, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), src), int64(len(npyMagic))))
 	}
 	switch {
 	case err != nil:
@@ -101,13 +101,6 @@ func Open(src io.Reader, name string, options Options) (*Reader, error) {
 		return nil, err
 	}
 	return r, nil
-}
-
-// readMore appends n bytes of src to b, or fewer if src ends.
-func readMore(b []byte, src io.Reader, n int) (_ []byte, ended bool, err error) {
-	buffer := bytes.NewBuffer(slices.Grow(b, min(n, headBytes)+bytes.MinRead))
-	got, err := buffer.ReadFrom(io.LimitReader(src, int64(n)))
-	return buffer.Bytes(), got < int64(n), err
 }
 
 // A Chunk is a run of rows. Its zero value is ready for [Reader.Cut], and each use

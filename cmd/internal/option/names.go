@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sbridge/sbridge/potential/distance"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/potential/table"
 )
@@ -31,6 +32,8 @@ var (
 	Optimizers  = Names[fit.Optimizer]{fit.LBFGS: "lbfgs", fit.NelderMead: "nelder-mead"}
 	Methods     = Names[Method]{Euler: "euler", Exact: "exact"}
 	Formats     = Names[table.Format]{table.CSV: "csv", table.NPY: "npy"}
+
+	DistanceScalings = Names[distance.Scaling]{distance.ScaleColumns: "columns", distance.ScaleNone: "none"}
 )
 
 // Find returns the value that has a name.
