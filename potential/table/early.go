@@ -63,7 +63,7 @@ func (t *textSource) settles(above, rows sample) bool {
 	// Columns go by position, so each must show what it holds. The first row must not be
 	// names, and one with a label needs a second to show that it is not a setting.
 	p := first.profile()
-	mayBeNames := t.Names == nil && (p.quoted > p.kinds[word] || first.countsUp() && len(first.cells) > 1)
+	mayBeNames := t.Names == nil && (p.quoted > p.kinds[word] || first.countsUp() && len(first.cells) > 1 || first.places(t.options.Names) != nil)
 	mayBeSetting := t.Names == nil && len(rows) == 1 && first.cells[0].kind == word && !bytes.ContainsAny(first.cells[0].text, "0123456789")
 	return !mayBeNames && !mayBeSetting && p.kinds[empty] == len(first.cells)-first.width() && !slices.ContainsFunc(above, (*sampleRow).hasNumber)
 }

@@ -32,6 +32,7 @@ func TestEachLineIsCutAsItArrives(t *testing.T) {
 		{wide, "a b\n1 2\n|3.125 4\n", "[1 2][3.125 4]"},
 		{wide, "2024-01-01T10:00,1.5,2\n|2024-01-01T10:01,3,4\n", "[1.5 2][3 4]"},
 		{Options{Width: 3}, "booting\n1.5,2,3\n4,5,6\n|7,8,9\n", "[1.5 2 3 4 5 6][7 8 9]"},
+		{Options{Width: 4}, "fw 1.2, ready\n1.5,2,3,4\n4,5,6,7\n", "[1.5 2 3 4 4 5 6 7]"},
 		{Options{Width: 1}, "0\n|2\n", "[0][2]"},
 	} {
 		var pipe quietPipe

@@ -46,7 +46,7 @@ func FuzzCSV(f *testing.F) {
 		"0,1\nA\n.0,00", "p\x1a;\n1;", ",\xa6\nl\n3,5", "a;);5;-\n-\r\n1;3;1;3;4", ";a;b\r\n*;1,5;-\r\n1;3;4",
 		";a\r\r\x00;1", "\n: \xab\n,pr 4, 2", ";a;;1\n*\r\n1;3;\xdd", ";a;2\r\nJ;1,5;b\r\n1", "' r,p\n4,=as\xdf2eu 2",
 		";\x88;1\n\xd4\n1;3", ",,-\n,,\xdd\n,,-\na,b,5,True", ";;b\n;\x88;0\x0e\n1;2;13;4", ";a;b\n*;1a5;-\n1,;b\r\n*;3;4",
-		"\n\na,T\r\r\r\r\rb\nc,3", "746,Total,3\n",
+		"\n\na,T\r\r\r\r\rb\nc,3", "746,Total,3\n", "ab\na;\n1;b\nc;3;",
 		"tag,Len,ok\n,kg,-\na,1.2345678901234567e-05,True\nTotal,3,false\n",
 		"x,y\n1,2\n3,NA\n", "sep=;\r\nTitle\r\n;a;b\r\n0;1,5;2\r\n1;3;4", "# x y\n 1  2\n3\t4\n",
 		"\"a\" \"b\"\n\"1\" 2 3\n", "tag,x,\n\"=a\n\"\"\",1e5,\n#b,-2,\n", "\uFEFF0,1\n[m],[s]\n.5,1.5\n",

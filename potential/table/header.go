@@ -128,6 +128,9 @@ func (r *sampleRow) isText(profiles []profile) bool {
 
 // fitsAsNames reports whether a row of text is names, not a title.
 func (t *textSource) fitsAsNames(r *sampleRow, width int) bool {
+	if t.options.Names == nil && width == t.options.Width && len(r.cells) < width {
+		return false // the rows are as wide as is wanted, and it is not
+	}
 	if t.separator == ' ' {
 		return r.width() == width
 	}

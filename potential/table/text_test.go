@@ -205,6 +205,7 @@ func TestChoosingColumns(t *testing.T) {
 		{"a,b\nTrue,false\n", Options{}, "[1 0] [] []"},
 		{"true,guess\n1,2\n", Options{Names: list("guess true")}, "[2 1] [] []"},
 		{"\" A \",b\n1,2\n", Options{Names: list("B a")}, "[2 1] [] []"},
+		{"\"1\",b\nu,3\n", Options{Names: list("b")}, "[3] [] [1]"},
 		{"A,a\n1,2\n", Options{Names: list("a A")}, "[2 1] [] []"},
 		{"a,b\nfathoms,stone\n1,2\n", Options{Names: list("b a")}, "[2 1] [] []"},
 		{"Ab,aB\n1,2\n", Options{Names: list("ab")}, `no column is named "ab"`},
