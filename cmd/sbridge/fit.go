@@ -43,7 +43,7 @@ func parseFit(c *call) (*fitRequest, error) {
 		pca       = c.integer("pca", 0, 1, fit.MaxColumns, "model only the first `N` principal components")
 		b         = c.number("b", 0, anyNumber, "pull towards m at the rate `B` (default 1, or 0 with -from)")
 		m         = declare(o, "m", nil, "pull towards the level `M`: one number, or a list with commas (default 0)", listOf(anyNumber.parse))
-		eps       = c.number("eps", 0, positive, "set Σ to `E` times I (default: from the data, or 0.1 with -from)")
+		eps       = c.number("eps", 0, positive, "set Σ to `E` times I (default: from the data)")
 		sigma     = c.file("sigma", "read Σ from `FILE`: a matrix, or one row with its diagonal")
 		horizon   = c.number("T", 0, positive, "end at the `TIME` (default: from the data, or 1 with -from)")
 		via       = c.file("via", "choose -eps and -b so that the bridge passes through `TABLE`")
@@ -97,7 +97,7 @@ func runFit(c *call) error {
 		return err
 	}
 	request.options.Progress = c.fitProgress
-	result, err := fit.Learn(c.ctx, *target.forFit(), request.options)
+	result, err := fit.Learn(c.ctx, *forFit(target), request.options)
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (c *call) fitProgress(p fit.Progress) {
 }
 
 // read reads the files of a request into its options. source is nil without -from.
-func (r *fitRequest) read(c *call) (target, source *wholeTable, err error) {
+func (r *fitRequest) read(c *call) (target, source *table.Table, err error) {
 	reading := r.reading
 	if r.init != "" {
 		if r.options.Init, err = c.loadModel(r.init); err != nil {
@@ -140,7 +140,7 @@ func (r *fitRequest) read(c *call) (target, source *wholeTable, err error) {
 		if source, err = c.readTable(r.from, reading); err != nil {
 			return nil, nil, err
 		}
-		if r.options.From = source.forFit(); reading.Names == nil {
+		if r.options.From = forFit(source); reading.Names == nil {
 			reading.Names = source.Names
 		}
 	}
@@ -149,7 +149,7 @@ func (r *fitRequest) read(c *call) (target, source *wholeTable, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		r.options.Via = via.forFit()
+		r.options.Via = forFit(via)
 	}
 	if r.sigma != "" {
 		r.options.Sigma, err = c.readSigma(r.sigma, target.Names)
@@ -157,7 +157,7 @@ func (r *fitRequest) read(c *call) (target, source *wholeTable, err error) {
 	return target, source, err
 }
 
-func (t *wholeTable) forFit() *fit.Table {
+func forFit(t *table.Table) *fit.Table {
 	return &fit.Table{Rows: t.Values, Width: t.Width, Weights: t.Weights, Columns: t.Names}
 }
 

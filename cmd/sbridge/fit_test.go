@@ -55,7 +55,7 @@ func TestFitTwoTablesByName(t *testing.T) {
 	s.writeNormals("after.csv", "x,y", "%f,%f", 5, -20)
 	s.writeNormals("before.csv", "y,age,x", "%[2]f,3,%[1]f", 1, 10)
 	report, notes := s.ok("fit after.csv -from before.csv -o m.json")
-	s.contains(report, "before.csv, 400 rows", "eps = 0.1, T = 1", "coupling", "noise of a draw")
+	s.contains(report, "before.csv, 400 rows", "Σ = diag(0.1", "mismatch", "coupling", "noise of a draw")
 	s.contains(notes, `"age"`)
 	s.stdin = "x,y\n1,10\n2,9\n"
 	expect.Near(t, "the means", s.values(s.out("transport m.json - -mean")), []float64{5, -20, 6, -21}, 0.3)

@@ -6,31 +6,34 @@ import (
 
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/ou"
+	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/potential/table"
 )
 
 // A fitReport is what a user is told of a fit.
 type fitReport struct {
-	Target      tableReport   `json:"target"`
-	Source      *tableReport  `json:"source,omitempty"`
-	Columns     []string      `json:"columns,omitempty"`
-	Width       int           `json:"width"`
-	Dimensions  int           `json:"dimensions"`
-	Components  int           `json:"components"`
-	Covariance  string        `json:"covariance"`
-	Process     processReport `json:"process"`
-	Objective   string        `json:"objective"`
-	Loss        float64       `json:"loss"`
-	HeldOutLoss *float64      `json:"held_out_loss,omitempty"`
-	Iterations  int           `json:"iterations"`
-	Converged   bool          `json:"converged"`
-	Stop        string        `json:"stop"`
-	Noise       []float64     `json:"noise,omitempty"`
-	ViaDistance *float64      `json:"via_distance,omitempty"`
-	Notes       []string      `json:"notes"`
+	Target      tableReport          `json:"target"`
+	Source      *tableReport         `json:"source,omitempty"`
+	Columns     []string             `json:"columns,omitempty"`
+	Width       int                  `json:"width"`
+	Dimensions  int                  `json:"dimensions"`
+	Components  int                  `json:"components"`
+	Covariance  string               `json:"covariance"`
+	Process     processReport        `json:"process"`
+	Objective   string               `json:"objective"`
+	Loss        float64              `json:"loss"`
+	HeldOutLoss *float64             `json:"held_out_loss,omitempty"`
+	Iterations  int                  `json:"iterations"`
+	Converged   bool                 `json:"converged"`
+	Stop        string               `json:"stop"`
+	Noise       []float64            `json:"noise,omitempty"`
+	Mismatch    *float64             `json:"mismatch,omitempty"`
+	ViaDistance *float64             `json:"via_distance,omitempty"`
+	Notes       []string             `json:"notes"`
+	NoteKinds   []potential.NoteKind `json:"note_kinds"`
 
-	fitNotes []string // those of Notes that reading the tables has not already shown
+	fitNotes []potential.Note // those of Notes that reading the tables has not already shown
 }
 
 type tableReport struct {
@@ -43,13 +46,14 @@ type tableReport struct {
 }
 
 type processReport struct {
-	B   float64   `json:"b"`
-	M   []float64 `json:"m"`
-	Eps float64   `json:"eps,omitempty"` // if Σ is a multiple of I
-	T   float64   `json:"T"`
+	B     float64   `json:"b"`
+	M     []float64 `json:"m"`
+	Eps   float64   `json:"eps,omitempty"`   // if Σ is a multiple of I
+	Noise []float64 `json:"sigma,omitempty"` // if Σ is another diagonal
+	T     float64   `json:"T"`
 }
 
-func newFitReport(result *fit.Result, target, source *wholeTable, via bool) *fitReport {
+func newFitReport(result *fit.Result, target, source *table.Table, via bool) *fitReport {
 	model := result.Model
 	bridge, record := model.Bridge(), model.Fit
 	r := &fitReport{
@@ -57,22 +61,25 @@ func newFitReport(result *fit.Result, target, source *wholeTable, via bool) *fit
 		Dimensions: bridge.Dim(), Components: len(bridge.Mixture()), Covariance: option.Covariances[fit.Full],
 		Process: newProcessReport(bridge.Process()), Objective: record.Objective, Loss: record.Loss, HeldOutLoss: record.HeldOutLoss,
 		Iterations: record.Iterations, Converged: record.Converged, Stop: record.Stop, Noise: result.Noise,
-		Notes: append([]string{}, target.Notes...), fitNotes: result.Notes,
+		fitNotes: result.Notes,
 	}
+	notes := slices.Clone(target.Notes)
 	if bridge.Mixture().IsDiagonal() {
 		r.Covariance = option.Covariances[fit.Diagonal]
 	}
 	if source != nil {
-		r.Source, r.Notes = new(newTableReport(source, record.SourceRows, result.WildSource)), append(r.Notes, source.Notes...)
+		r.Source, r.Mismatch = new(newTableReport(source, record.SourceRows, result.WildSource)), &result.Mismatch
+		notes = append(notes, source.Notes...)
 	}
 	if via {
 		r.ViaDistance = &result.ViaDistance
 	}
-	r.Notes = append(r.Notes, result.Notes...)
+	notes = append(notes, result.Notes...)
+	r.Notes, r.NoteKinds = adviser.Notes(notes), option.NoteKinds(notes)
 	return r
 }
 
-func newTableReport(t *wholeTable, used int, wild []int) tableReport {
+func newTableReport(t *table.Table, used int, wild []int) tableReport {
 	r := tableReport{File: t.Name, Rows: used, Skipped: t.Skipped, Wild: make([]int64, len(wild)), unit: "line"}
 	if t.Format == table.NPY {
 		r.unit = "row"
@@ -87,6 +94,8 @@ func newProcessReport(p ou.Process) processReport {
 	r := processReport{B: p.B, M: p.M, T: p.T}
 	if p.Sigma.IsDiagonal() && allEqual(p.Sigma.Data) {
 		r.Eps = p.Sigma.Data[0]
+	} else if p.Sigma.IsDiagonal() {
+		r.Noise = p.Sigma.Data
 	}
 	return r
 }
@@ -101,7 +110,11 @@ func (r *fitReport) warn(c *call) {
 		}
 	}
 	for _, note := range r.fitNotes {
-		c.note("%s", note)
+		if note.Kind == fit.MissesTarget {
+			c.warn("%s", note)
+		} else {
+			c.note("%s", note)
+		}
 	}
 	if !r.Converged {
 		c.warn("the fit did not converge (%s). The model is saved, but may be poor: check it before use", r.Stop)
@@ -140,6 +153,9 @@ func (r *fitReport) text() string {
 	if r.Noise != nil {
 		l.add("noise of a draw", "%s (standard deviation in each column)", someOf("%.3g", r.Noise))
 	}
+	if r.Mismatch != nil {
+		l.add("mismatch", "%.1f noise floors between the moved source and the target (up to 5 is a match)", *r.Mismatch)
+	}
 	if r.ViaDistance != nil {
 		l.add("distance to -via", "%.4g (energy distance, in the scaled coordinates)", *r.ViaDistance)
 	}
@@ -165,7 +181,9 @@ func (p processReport) text() string {
 	if !allEqual(p.M) {
 		level = "(" + someOf("%.4g", p.M) + ")"
 	}
-	if p.Eps == 0 {
+	if p.Noise != nil {
+		noise = "Σ = diag(" + someOf("%.3g", p.Noise) + ")"
+	} else if p.Eps == 0 {
 		noise = "Σ as in the model file"
 	}
 	return fmt.Sprintf("b = %.4g, m = %s, %s, T = %.4g", p.B, level, noise, p.T)

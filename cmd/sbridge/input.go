@@ -113,7 +113,7 @@ func likeModel(options table.Options, model *potential.Model) table.Options {
 }
 
 // likeTable returns options for a table whose columns must be those of another.
-func likeTable(options table.Options, other *wholeTable) table.Options {
+func likeTable(options table.Options, other *table.Table) table.Options {
 	options.Names, options.Width = other.Names, other.Width
 	return options
 }
@@ -139,14 +139,8 @@ func (c *call) startTable(src io.Reader, path string, options table.Options) (*t
 	return reader, nil
 }
 
-// A wholeTable is a table in memory.
-type wholeTable struct {
-	*table.Table
-	Notes []string // as the user was told them
-}
-
 // readTable reads a whole table, and says what it leaves out.
-func (c *call) readTable(path string, options table.Options) (*wholeTable, error) {
+func (c *call) readTable(path string, options table.Options) (*table.Table, error) {
 	reader, err := c.openTable(path, options)
 	if err != nil {
 		return nil, err
@@ -159,7 +153,7 @@ func (c *call) readTable(path string, options table.Options) (*wholeTable, error
 }
 
 // readRows reads all the rows of an open table.
-func (c *call) readRows(reader *table.Reader) (*wholeTable, error) {
+func (c *call) readRows(reader *table.Reader) (*table.Table, error) {
 	all, err := reader.ReadAll()
 	if err != nil {
 		return nil, err
@@ -168,7 +162,7 @@ func (c *call) readRows(reader *table.Reader) (*wholeTable, error) {
 	if all.Skipped > 0 {
 		c.note("%s: left out %s", reader.Name, counted(all.Skipped, "incomplete row"))
 	}
-	return &wholeTable{all, adviser.Notes(all.Notes)}, nil
+	return all, nil
 }
 
 // rowError puts the file, line and column in place of the row that a fault counts.

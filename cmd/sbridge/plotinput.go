@@ -75,7 +75,7 @@ func (p *picture) readSeries(path string) (series, error) {
 	if err != nil {
 		seen = new(table.Reader) // the second opening says what is wrong
 	}
-	read := func(options table.Options) (*wholeTable, error) {
+	read := func(options table.Options) (*table.Table, error) {
 		options.Size = size
 		reader, err := p.startTable(io.MultiReader(&top, src), path, options)
 		if err != nil {
@@ -121,7 +121,7 @@ func (p *picture) lead(names []string, width int) {
 }
 
 // readPathTable reads a CSV that has the pathColumns and the named values.
-func (p *picture) readPathTable(read func(table.Options) (*wholeTable, error), values []string) (s series, err error) {
+func (p *picture) readPathTable(read func(table.Options) (*table.Table, error), values []string) (s series, err error) {
 	options := p.reading
 	if options.Columns != nil {
 		options.Columns = slices.Concat(pathColumns, options.Columns)
@@ -151,7 +151,7 @@ func (p *picture) readPathTable(read func(table.Options) (*wholeTable, error), v
 }
 
 // readPathArray reads a .npy of paths × times × columns.
-func (p *picture) readPathArray(read func(table.Options) (*wholeTable, error)) (s series, err error) {
+func (p *picture) readPathArray(read func(table.Options) (*table.Table, error)) (s series, err error) {
 	t, err := read(table.Options{SkipIncomplete: p.reading.SkipIncomplete})
 	if err != nil {
 		return s, err

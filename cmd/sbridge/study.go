@@ -131,7 +131,7 @@ func (r *studyRequest) ofTable(c *call) (studyReport, error) {
 		return nil, err
 	}
 	o := r.options
-	curve, err := theory.StudyTable(c.ctx, *data.forFit(), fit.Options{Components: o.Components, Covariance: o.Covariance, PCA: r.pca, Seed: o.Seed}, o.Progress)
+	curve, err := theory.StudyTable(c.ctx, *forFit(data), fit.Options{Components: o.Components, Covariance: o.Covariance, PCA: r.pca, Seed: o.Seed}, o.Progress)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", data.Name, err)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/sbridge/sbridge/cmd/internal/chart"
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/potential/theory"
 )
 
@@ -95,7 +96,7 @@ type curveReport struct {
 
 const moreRows = 10
 
-func newCurveReport(c *theory.Curve, data *wholeTable) *curveReport {
+func newCurveReport(c *theory.Curve, data *table.Table) *curveReport {
 	return &curveReport{
 		Data: newTableReport(data, c.Rows, c.Wild), Sizes: c.Sizes, Loss: c.Loss, Error: c.Error, LevelError: c.LevelError,
 		Components: c.Components, Slope: c.Slope, Gain: c.Gain(moreRows), Fragile: c.Fragile, curve: c,

@@ -16,23 +16,23 @@ import (
 // A scored is the score of a held-out row, and the row's weight.
 type scored struct{ score, weight float64 }
 
-// calibrate records the held-out loss of the chosen candidate and, if its size was chosen
-// and it has a law of its own, the quantiles of its held-out scores.
-func (f *fitter) calibrate(c *candidate, theta linalg.Matrix) error {
-	record := f.result.Model.Fit
-	if f.From != nil {
+// calibrate records the held-out loss of the winner and, if its size was chosen and it has a
+// law of its own, the quantiles of its held-out scores. θ is the final potential.
+func (cv *crossValidation) calibrate(result *Result, winner *candidate, theta linalg.Matrix) error {
+	t, record := cv.task, result.Model.Fit
+	if t.start == potential.SampledStart {
 		// Which rows were held out moves this loss far more than the model does. The final θ,
 		// which has seen them, shows by how much.
-		seen := c.score(c.mixtures[0].Layout, slices.Repeat([]linalg.Matrix{theta}, len(c.folds)))
-		if loss := record.Loss + c.loss - seen.loss; linalg.Finite(loss) {
+		seen := cv.score(winner.clusterings[0].Layout, slices.Repeat([]linalg.Matrix{theta}, len(winner.thetas)))
+		if loss := record.Loss + winner.loss - seen.loss; linalg.Finite(loss) {
 			record.HeldOutLoss = &loss
 		}
 		return nil
 	}
 	var all []*scored
 	sum, mass := 0.0, 0.0
-	for i := range c.folds {
-		held, scores, err := c.scores(i)
+	for i, f := range cv.target.folds {
+		held, scores, err := cv.heldOutScores(f, winner.clusterings[i].Layout, winner.thetas[i])
 		if err != nil {
 			return err
 		}
@@ -43,64 +43,56 @@ func (f *fitter) calibrate(c *candidate, theta linalg.Matrix) error {
 	}
 	record.HeldOutLoss = new(-sum / mass)
 	slices.SortFunc(all, func(a, b *scored) int { return cmp.Compare(a.score, b.score) })
-	if median := all[len(all)/2].score; (median-all[0].score)*all[0].weight/mass > 10*float64(f.frame.Dim()) {
-		f.note("The held-out loss comes mostly from a few rows unlike any others, as when a column is nearly always constant. Its median over the rows is %.4f.", -median)
+	if median := all[len(all)/2].score; (median-all[0].score)*all[0].weight/mass > 10*float64(t.frame.Dim()) {
+		result.note(HeavyHeldOutLosses, "The held-out loss comes mostly from a few rows unlike any others, as when a column is nearly always constant. Its median over the rows is %.4f.", -median)
 	}
-	if f.Components == 0 {
+	if t.options.Components == 0 {
 		record.HeldOut = quantiles(all, mass)
 	}
 	return nil
 }
 
-// scores returns rows that fold i held out, and their scores in the data's units.
-func (c *candidate) scores(i int) (held *rowset.Set, scores []float64, err error) {
-	fold, m := c.folds[i], c.mixtures[i]
-	raw := divide(c.target.raw, fold.from)
-	if held = raw.held; c.plain {
-		scores = fold.target.held.LogSums(m.Layout, c.thetas[i])
-	} else {
-		model, err := c.newModel(c.process, m.Layout, c.thetas[i], c.meanTilt(c.process))
-		if err != nil {
-			return held, nil, err
+// heldOutScores returns rows that a fold held out, and the scores that its θ gives them.
+func (cv *crossValidation) heldOutScores(f fold, layout forms.Layout, theta linalg.Matrix) (held *rowset.Set, scores []float64, err error) {
+	t := cv.task
+	if held = f.rawHeld; t.forgets {
+		var jacobians []float64
+		if jacobians, err = held.Map(t.frame.LogJacobians); err == nil {
+			scores = linalg.Add(jacobians, 1, f.held.LogSums(layout, theta))
 		}
-		held = held.AtMost(wantedHeld, 0) // each score is an integral
-		if scores, err = overRows(held, func(rows []float64) ([]float64, error) { return inCoordinates(model, rows) }); err != nil {
-			return held, nil, err
+	} else {
+		var model *potential.Model
+		if model, err = t.newModel(cv.process, layout, theta, t.meanTilt(cv.process)); err == nil {
+			held = held.AtMost(wantedHeldOut, 0) // each score is an integral
+			scores, err = held.Map(func(rows []float64) ([]float64, error) { return logDensities(model, rows) })
 		}
 	}
 	// Principal components fit their own rows better than new ones. So the fold gets its own,
 	// and the difference that they make to a single Gaussian goes into the scores.
-	frame := c.frame
-	if c.PCA > 0 {
-		if own, err := framing.Choose([]framing.Survey{c.target.survey.Of(raw.train)}, c.framing); err == nil {
-			linalg.AddTo(scores, 1, gaussianScores(own, raw.train, held))
-			linalg.AddTo(scores, -1, gaussianScores(frame, raw.train, held))
-			frame = own
+	if err == nil && t.options.PCA > 0 {
+		if own, err := framing.Choose([]framing.Survey{t.target.survey.Of(f.rawTrain)}, t.framing); err == nil {
+			linalg.AddTo(scores, 1, gaussianScores(own, f.rawTrain, held))
+			linalg.AddTo(scores, -1, gaussianScores(t.frame, f.rawTrain, held))
 		}
 	}
-	jacobians, err := overRows(held, frame.LogJacobians)
-	if err != nil {
-		return held, nil, err
-	}
-	return held, linalg.Add(scores, 1, jacobians), nil
+	return held, scores, err
 }
 
-// gaussianScores fits a diagonal Gaussian to the coordinates of some rows, and scores others.
+// gaussianScores fits a diagonal Gaussian to the coordinates of some rows, and scores others in the data's units.
 func gaussianScores(frame framing.Choice, train, held *rowset.Set) []float64 {
 	train, layout := train.Through(frame.Projection()), forms.Layout{Dim: frame.Dim(), Kind: forms.Diagonal}
-	return held.Through(frame.Projection()).LogSums(layout, cluster.Single(train, layout, cluster.Measure(train)).Forms())
+	scores := held.Through(frame.Projection()).LogSums(layout, cluster.Single(train, layout, cluster.Measure(train)).Forms())
+	if jacobians, err := held.Map(frame.LogJacobians); err == nil {
+		linalg.AddTo(scores, 1, jacobians)
+	}
+	return scores
 }
 
-// inCoordinates returns the log-densities that a model gives to the coordinates of some rows.
-func inCoordinates(model *potential.Model, rows []float64) ([]float64, error) {
-	values, err := model.Frame().LogJacobians(rows)
-	if err != nil {
-		return nil, err
-	}
-	scores := make([]potential.Score, len(values))
-	err = model.Score(scores, rows)
+func logDensities(model *potential.Model, rows []float64) ([]float64, error) {
+	scores := make([]potential.Score, len(rows)/model.Width())
+	values, err := make([]float64, len(scores)), model.Score(scores, rows)
 	for i, s := range scores {
-		values[i] = s.LogDensity - values[i]
+		values[i] = s.LogDensity
 	}
 	return values, err
 }

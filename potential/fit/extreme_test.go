@@ -3,7 +3,6 @@ package fit_test
 import (
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/sbridge/sbridge/internal/expect"
@@ -48,9 +47,8 @@ func TestHeldOutRowTooRemoteToMeasure(t *testing.T) {
 func TestHeldOutLossOfARareIndicatorIsExplained(t *testing.T) {
 	for flagged, explained := range map[int]bool{1: true, 100: false} {
 		table := mapRows(normals(300, 2, 1), func(i int, row []float64) []float64 { return []float64{row[0], float64(min(1, i/flagged))} })
-		notes := strings.Join(learn(t, table, fit.Options{}).Notes, " ")
-		if strings.Contains(notes, "held-out loss comes mostly from a few rows") != explained {
-			t.Errorf("with %d rows flagged, the notes are %q", flagged, notes)
+		if result := learn(t, table, fit.Options{}); noted(result, fit.HeavyHeldOutLosses) != explained {
+			t.Errorf("with %d rows flagged, the notes are %q", flagged, result.Notes)
 		}
 	}
 }
@@ -79,20 +77,4 @@ func TestThinObliqueComponents(t *testing.T) {
 func TestViaOutOfReach(t *testing.T) {
 	source, via := normals(30, 1, 1), fit.Table{Rows: []float64{1e120, 2e120}, Width: 1}
 	refused(t, normals(30, 1, 2), fit.Options{From: &source, Via: &via, At: 0.5}, "finite distance")
-}
-
-func TestOvershootIsNotConvergence(t *testing.T) {
-	expect.Long(t)
-	heavy := func(n int, seed uint64) fit.Table {
-		return mapRows(normals(n, 4, seed), func(_ int, row []float64) []float64 { return []float64{row[0], 10 * row[1] / row[2], row[3]} })
-	}
-	for seed := range uint64(6) {
-		source := heavy(13, 100+seed)
-		result, err := fit.Learn(t.Context(), heavy(230, seed), fit.Options{From: &source, Components: 10, Covariance: fit.Full, Scaling: fit.ScaleNone})
-		check(t, err)
-		first := mapRows(transport(t, result.Model, source, 1, 1), func(_ int, row []float64) []float64 { return row[:1] }).Rows
-		if spread := math.Sqrt(linalg.Dot(first, first) / 13); spread > 7 && result.Model.Fit.Converged {
-			t.Errorf("seed %d: a column of spread 1 has the spread %.3g, and the fit claims to have converged", seed, spread)
-		}
-	}
 }

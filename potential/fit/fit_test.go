@@ -86,13 +86,37 @@ func TestUnitsAndOffsetsChangeNothing(t *testing.T) {
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	table := blobs(15_000, 1, three...)
-	one := learn(t, table, fit.Options{}).Model
-	runtime.GOMAXPROCS(5)
-	if many := learn(t, table, fit.Options{}).Model; !reflect.DeepEqual(one.Bridge().Mixture(), many.Bridge().Mixture()) {
-		t.Error("the mixtures differ")
+	expect.Long(t)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for name, c := range map[string]struct {
+		target  fit.Table
+		options fit.Options
+	}{
+		"long":          {blobs(15_000, 1, three...), fit.Options{}},
+		"small":         {rings(300, 1), fit.Options{}},
+		"full":          {clusters(20, 4, 4)(3000, 1), fit.Options{Components: 4}},
+		"principal":     {factors(60, 3, 1)(500, 1), fit.Options{PCA: 4}},
+		"log":           {slowLog(3, 0.95)(2000, 1), fit.Options{}},
+		"short horizon": {blobs(1000, 1, three...), fit.Options{Components: 3, T: 1}},
+		"two tables":    {eight(6000, 1), fit.Options{From: new(gaussian(2)(6000, 2))}},
+	} {
+		runtime.GOMAXPROCS(1)
+		one := learn(t, c.target, c.options).Model
+		runtime.GOMAXPROCS(5)
+		if many := learn(t, c.target, c.options).Model; !reflect.DeepEqual(one.Bridge().Mixture(), many.Bridge().Mixture()) || !reflect.DeepEqual(one.Fit, many.Fit) {
+			t.Errorf("%s: the models differ", name)
+		}
 	}
+}
+
+func TestAGivenFrameIsKept(t *testing.T) {
+	frame, table, fresh := potential.Frame{Center: []float64{5, -1}, Scale: []float64{2, 0.5}}, blobs(1500, 1, three...), blobs(900, 2, three...).Rows
+	model := learn(t, table, fit.Options{Frame: &frame}).Model
+	if got := model.Frame(); !slices.Equal(got.Center, frame.Center) || !slices.Equal(got.Scale, frame.Scale) {
+		t.Errorf("the frame is %+v", got)
+	}
+	expect.Value(t, "score", meanScore(t, model, fresh), meanScore(t, learn(t, table, fit.Options{}).Model, fresh), 0.01)
+	refused(t, table, fit.Options{Frame: &frame, PCA: 1}, "a frame is given")
 }
 
 func TestWeightsAreCopies(t *testing.T) {

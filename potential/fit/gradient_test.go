@@ -31,7 +31,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			scales := &cluster.Scales{Rows: 150, Repeats: 1, Variances: []float64{1, 1}, Floors: []float64{1e-3, 2e-3}}
 			p := &problem{
 				layout: layout, target: target, tilts: tilts(nodes(quad.Normal(2, 200)), short),
-				prior: cluster.NewPrior(layout, scales, target.Mass, 3), objective: objective,
+				prior: cluster.Single(target, layout, scales).Prior(target.Mass, 1), objective: objective,
 			}
 			theta := layout.Table(3, func(k int) forms.Quadratic {
 				x := float64(k)

@@ -2,6 +2,7 @@ package fit_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/sbridge/sbridge/linalg"
@@ -111,3 +112,7 @@ func truth(t *testing.T, process ou.Process, variance float64) *potential.Model 
 }
 
 func components(result *fit.Result) int { return len(result.Model.Bridge().Mixture()) }
+
+func noted(result *fit.Result, kind potential.NoteKind) bool {
+	return slices.ContainsFunc(result.Notes, func(n potential.Note) bool { return n.Kind == kind })
+}

@@ -48,7 +48,7 @@ var errNoRule = errors.New("the likelihood is out of reach: with this many dimen
 
 // maximiseLikelihood goes on from θ, the minimiser of the coupling, with the smallest set
 // of nodes that is fine enough both there and at the end.
-func (f *fitter) maximiseLikelihood(p *problem, process ou.Process, theta linalg.Matrix) (opt.Result, error) {
+func (t *task) maximiseLikelihood(p *problem, process ou.Process, theta linalg.Matrix) (opt.Result, error) {
 	p.objective = likelihood
 	finer := tilts(nodes(quad.Normal(p.layout.Dim, 256)), process)
 	for count := 1024; count <= 1<<15; count *= 3 {
@@ -56,7 +56,7 @@ func (f *fitter) maximiseLikelihood(p *problem, process ou.Process, theta linalg
 		if p.tilts.Len() == finer.Len() || !p.agree(theta, p.tilts, finer) {
 			continue
 		}
-		result, err := f.polish(p, theta)
+		result, err := t.polish(p, theta, fine)
 		if err != nil || p.agree(linalg.View(result.X, theta.Cols), p.tilts, finer) {
 			return result, err
 		}

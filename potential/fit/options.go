@@ -3,6 +3,7 @@ package fit
 import (
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit/internal/framing"
 )
 
 // Limits on a fit, far above real use.
@@ -74,11 +75,12 @@ type Options struct {
 	Components int // 0 chooses their number on held-out rows
 	Covariance Covariance
 	Scaling    Scaling
-	PCA        int // if positive, model only this many principal components
+	PCA        int              // if positive, model only this many principal components
+	Frame      *potential.Frame // the coordinates to use, in place of Scaling and PCA
 
 	// The base process, in the scaled coordinates. By default, with one table, b is 1, Σ
 	// is wide enough that ψ is bounded above, and T is the shortest that the theorem
-	// allows. With two tables b is 0, Σ is 0.1·I and T is 1.
+	// allows. With two tables b is 0, T is 1, and Σ is a tenth of the variance within clusters.
 	B     *float64
 	M     []float64     // one level for all coordinates, or one for each; 0 by default
 	Eps   float64       // Σ = Eps·I
@@ -98,7 +100,7 @@ type Options struct {
 
 // Progress describes what a fit is doing.
 type Progress struct {
-	Stage      string // "searching", "annealing", "tuning" or "finishing"
+	Stage      string // "searching", "tuning" or "finishing"
 	Components int
 	Loss       float64 // comparable only within one stage
 }
@@ -110,6 +112,21 @@ type Result struct {
 
 	Wild, WildSource []int     // rows of the target and the source that were too far out to use
 	Noise            []float64 // for two tables: the standard deviation that a draw adds to each column
+	Mismatch         float64   // for two tables: the energy distance from the moved source to the target, in noise floors
 	ViaDistance      float64   // with Via: the energy distance to it, in the scaled coordinates
-	Notes            []string  // whole sentences, about anything that was dropped, changed or left unfinished
+	Notes            []potential.Note
 }
+
+// The kinds of note that a fit makes.
+const (
+	ConstantColumns     = framing.ConstantColumns     // some columns have one value
+	LinearRelation      = framing.LinearRelation      // some columns follow from others
+	PrincipalComponents = framing.PrincipalComponents // how much of the variance they hold
+
+	DependentRows      potential.NoteKind = "dependent-rows"        // neighbouring rows are alike, so runs of them were held out
+	FewerComponents    potential.NoteKind = "fewer-components"      // the rows do not bear as many as were asked for
+	ObjectiveChanged   potential.NoteKind = "objective-changed"     // the likelihood was out of reach
+	NotConverged       potential.NoteKind = "not-converged"         // an optimiser stopped early
+	MissesTarget       potential.NoteKind = "misses-target"         // the moved source is unlike the target
+	HeavyHeldOutLosses potential.NoteKind = "heavy-held-out-losses" // a few rows make most of the held-out loss
+)

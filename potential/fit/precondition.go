@@ -30,11 +30,12 @@ func (p *problem) curvature(c *part) curvature {
 	both := c.model.Add(1, c.data)
 	h := curvature{w: both.Mass/2 + 0.01/p.target.Mass, stiffening: p.prior.Strength / p.target.Mass}
 	h.b = 0.02*h.w + max(0, c.model.Mass-c.squares)
-	h.mean, h.spread = c.mean, p.layout.Shape(c.covariance)
+	h.mean, h.spread = c.Mean, c.Covariance
 	if both.Mass > 1e-12 {
 		h.mean, h.spread = both.Spread()
 	}
-	h.axes = p.layout.Shape(c.factor.L.T())
+	root, _ := c.Precision.Root() // it has been factorised before
+	h.axes = root.T()
 	white := h.axes.Sandwich(h.spread)
 	h.excess = white.Diag().Data
 	if off := linalg.Dot(white.Data, white.Data) - linalg.Dot(h.excess, h.excess); off > 0.01*float64(white.N) {

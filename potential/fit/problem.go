@@ -3,10 +3,13 @@ package fit
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/kernel"
+	"github.com/sbridge/sbridge/internal/quad"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/ou"
+	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
 	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
@@ -23,8 +26,7 @@ type problem struct {
 	target  *rowset.Set
 	tilts   *rowset.Set // of the starts
 	prior   *cluster.Prior
-	overall overall
-	focus   *rowset.Focus // on the target, if the components will not move far
+	overall gaussianBridge
 
 	// objective returns the loss of θ, once parts has its factors, and fills in the rest of parts.
 	objective func(p *problem, theta linalg.Matrix) float64
@@ -37,43 +39,55 @@ type problem struct {
 
 // A part is what an evaluation learns about one component.
 type part struct {
-	gaussian
+	potential.Gaussian
 	data, model forms.Sums // as shares of all rows
 	squares     float64    // the mean square of its share of a start
 }
 
-// A gaussian is the exponential of a form with a positive definite precision.
-type gaussian struct {
-	precision  linalg.Square
-	factor     linalg.Cholesky // of the precision
-	covariance linalg.Square
-	mean       []float64
-	logMass    float64 // of its integral
+// newProblem returns the coupling of some starts with some rows of the target, which has the given clusters.
+func newProblem(m *cluster.Clustering, process ou.Process, starts, target *rowset.Set) *problem {
+	// A stiff objective outweighs the prior, so that grows with the stiffness, up to this factor.
+	const mostBoost = 8
+	p := &problem{layout: m.Layout, target: target, tilts: tilts(starts, process), objective: coupling}
+	p.overall = newGaussianBridge(m, p.tilts)
+	p.prior = m.Prior(target.Mass, min(p.overall.stiffness(), mostBoost))
+	return p
 }
 
-// gaussians completes the squares of k forms, and reports whether that was possible.
-func gaussians(layout forms.Layout, k int, form func(k int) forms.Quadratic) ([]gaussian, bool) {
-	all := make([]gaussian, k)
-	layout.Each(k, func(k int) {
-		q := form(k)
-		g := gaussian{precision: q.Square.Scale(-1)}
-		var err error
-		if g.factor, err = g.precision.Cholesky(); err == nil {
-			g.covariance = g.factor.Inverse()
-			g.mean = g.factor.Solve(q.Linear) // the inverse would cost a thin, oblique component all digits of its mass
-			g.logMass = q.Const + linalg.Dot(q.Linear, g.mean)/2 - forms.LogPeak(layout.Dim, -g.factor.LogDet())
-			all[k] = g
+func nodes(rule quad.Rule) *rowset.Set { return rowset.New(rule.Nodes, rule.Weights) }
+
+func tilts(starts *rowset.Set, process ou.Process) *rowset.Set {
+	return starts.Through(starts.Projection.Then(process.Gain()))
+}
+
+// gaussians returns the components whose natural parameters are the rows of θ, each
+// multiplied by the exponential of a form unless that is nil.
+func gaussians(layout forms.Layout, theta linalg.Matrix, factor *forms.Quadratic) ([]part, error) {
+	all, errs := make([]part, theta.Rows), make([]error, theta.Rows)
+	layout.Each(theta.Rows, func(k int) {
+		form := layout.Unpack(theta.Row(k))
+		if factor != nil {
+			form = form.Add(*factor)
 		}
+		all[k].Gaussian, errs[k] = potential.Natural(form).Gaussian()
 	})
-	return all, !slices.ContainsFunc(all, func(g gaussian) bool { return g.mean == nil })
+	return all, cmp.Or(errs...)
 }
 
-// expected returns the sums of the end points that g draws for tilts with the given
+func mixtureOf(parts []part) potential.Mixture {
+	v := make(potential.Mixture, len(parts))
+	for k := range parts {
+		v[k] = parts[k].Component
+	}
+	return v
+}
+
+// expected returns the sums of the end points that c draws for tilts with the given
 // sums. Given the tilt u, the end point is N(mean + C·u, C).
-func (g gaussian) expected(tilts forms.Sums) forms.Sums {
-	push := g.covariance.MulVec(tilts.First)
-	first := linalg.Add(push, tilts.Mass, g.mean)
-	second := g.covariance.Sandwich(tilts.Second).Add(tilts.Mass, g.covariance).AddOuter(1, linalg.Add(first, 1, push), g.mean)
+func (c *part) expected(tilts forms.Sums) forms.Sums {
+	push := c.Covariance.MulVec(tilts.First)
+	first := linalg.Add(push, tilts.Mass, c.Mean)
+	second := c.Covariance.Sandwich(tilts.Second).Add(tilts.Mass, c.Covariance).AddOuter(1, linalg.Add(first, 1, push), c.Mean)
 	return forms.Sums{Mass: tilts.Mass, First: first, Second: second}
 }
 
@@ -81,24 +95,17 @@ func (g gaussian) expected(tilts forms.Sums) forms.Sums {
 func (p *problem) startForms() linalg.Matrix {
 	return p.layout.Table(len(p.parts), func(k int) forms.Quadratic {
 		c := &p.parts[k]
-		return forms.Quadratic{Const: c.logMass, Linear: c.mean, Square: c.covariance}
+		return forms.Cumulant(c.LogWeight, c.Mean, c.Covariance)
 	})
-}
-
-func (p *problem) gaussians(theta linalg.Matrix) ([]gaussian, bool) {
-	return gaussians(p.layout, theta.Rows, func(k int) forms.Quadratic { return p.layout.Unpack(theta.Row(k)) })
 }
 
 // set factorises the components of θ, and reports whether they are all Gaussian.
 func (p *problem) set(theta linalg.Matrix) bool {
-	all, ok := p.gaussians(theta)
-	if ok {
-		p.parts = make([]part, len(all))
-		for k, g := range all {
-			p.parts[k].gaussian = g
-		}
+	parts, err := gaussians(p.layout, theta, nil)
+	if err == nil {
+		p.parts = parts
 	}
-	return ok
+	return err == nil
 }
 
 // evaluate returns the loss plus the prior's penalty, and stores their gradient unless that is nil.
@@ -108,35 +115,25 @@ func (p *problem) evaluate(gradient, x []float64) float64 {
 		return math.Inf(1)
 	}
 	p.last, p.loss = x, p.objective(p, theta)
-
-	// The prior's typical covariance is not a parameter, but follows the mean precision.
-	k, n := float64(len(p.parts)), p.target.Mass
-	precision, logDets := p.parts[0].precision.Scale(0), 0.0
-	for _, c := range p.parts {
-		linalg.AddTo(precision.Data, 1/k, c.precision.Data)
-		logDets += c.factor.LogDet()
-	}
-	typical, err := precision.Cholesky()
-	if err != nil || !linalg.Finite(p.loss) {
+	if !linalg.Finite(p.loss) || !p.prior.Learn(len(p.parts), func(k int) *potential.Gaussian { return &p.parts[k].Gaussian }) {
 		return math.Inf(1)
 	}
-	if gradient != nil {
-		pull := p.prior.Ridge.Add(p.prior.Strength+p.prior.Caution, typical.Inverse())
-		p.layout.Each(len(p.parts), func(k int) {
-			c := &p.parts[k]
+	n, scatter, penalties := p.target.Mass, p.prior.Scatter(), make([]float64, len(p.parts))
+	p.layout.Each(len(p.parts), func(k int) {
+		c := &p.parts[k]
+		if penalties[k] = p.prior.Penalty(&c.Gaussian) + p.prior.OwnPenalty(); gradient != nil {
 			g := c.model.Add(-1, c.data)
-			linalg.AddTo(g.Second.Data, p.prior.Strength/n, p.layout.Shape(c.covariance).Data)
-			linalg.AddTo(g.Second.Data, -1/n, pull.Data)
+			linalg.AddTo(g.Second.Data, p.prior.Strength/n, c.Covariance.Data)
+			linalg.AddTo(g.Second.Data, -1/n, scatter.Data)
 			p.layout.PackSums(gradient[k*theta.Cols:], g)
-		})
-	}
-	penalty := (p.prior.Strength+p.prior.Caution)*k*typical.LogDet() - p.prior.Strength*logDets + k*linalg.Dot(precision.Data, p.prior.Ridge.Data)
-	return p.loss + penalty/(2*n)
+		}
+	})
+	return p.loss + kernel.Sum(penalties)/n
 }
 
 // meanLogV returns the mean of log v over the rows, and hands each component's sums to keep.
-func (p *problem) meanLogV(rows *rowset.Focus, theta linalg.Matrix, keep func(c *part, sums forms.Sums)) float64 {
-	sweep := rows.Sweep(p.layout, theta)
+func (p *problem) meanLogV(rows *rowset.Set, theta linalg.Matrix, keep func(c *part, sums forms.Sums)) float64 {
+	sweep := rows.Sweep(p.layout, theta, false)
 	p.layout.Each(len(p.parts), func(k int) {
 		keep(&p.parts[k], p.layout.UnpackSums(linalg.Scale(1/rows.Mass, sweep.Sums.Row(k))))
 	})
@@ -145,7 +142,7 @@ func (p *problem) meanLogV(rows *rowset.Focus, theta linalg.Matrix, keep func(c 
 
 // endSide returns the mean of log v over the target, and records what the data show.
 func (p *problem) endSide(theta linalg.Matrix) float64 {
-	return p.meanLogV(cmp.Or(p.focus, &rowset.Focus{Set: p.target}), theta, func(c *part, sums forms.Sums) { c.data = sums })
+	return p.meanLogV(p.target, theta, func(c *part, sums forms.Sums) { c.data = sums })
 }
 
 // startSide returns the mean of log c over the tilts, and records what the model expects.
@@ -162,19 +159,4 @@ func (p *problem) startSide(tilts *rowset.Set, coef linalg.Matrix) float64 {
 // coupling is the objective mean log c(u) − mean log v(y).
 func coupling(p *problem, theta linalg.Matrix) float64 {
 	return p.startSide(p.tilts, p.startForms()) - p.endSide(theta)
-}
-
-// overshoots reports whether the end points of the last θ spread over five times as far as the
-// target in some coordinate. A stiff coupling can be all but flat there, far from its minimum.
-func (p *problem) overshoots(variances []float64) bool {
-	for j, v := range variances {
-		second := 0.0
-		for _, c := range p.parts {
-			second += c.model.Second.At(j, j)
-		}
-		if second > 25*v {
-			return true
-		}
-	}
-	return false
 }

@@ -1,104 +1,127 @@
 package fit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 
+	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/ou"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
 )
 
-// process returns the base process, with defaults that suit a mixture of the given Extent.
-func (f *fitter) process(widest, farthest float64) (ou.Process, error) {
-	d := f.frame.Dim()
-	p := ou.Isotropic(d, 1, 0, f.Eps, f.T)
-	if f.From != nil {
-		p.B = 0
-	}
-	if f.B != nil {
-		p.B = *f.B
-	}
-	if len(f.M) == 1 {
-		p.M = linalg.Scalar(d, f.M[0]).Data
-	} else if len(f.M) > 0 {
-		p.M = f.M
-	}
-	if p.T == 0 {
-		if p.T = 1; f.byTheorem() {
-			p.T = math.Inf(1)
-		}
-	}
-	switch {
-	case f.Sigma.N > 0:
-		p.Sigma = f.Sigma
-	case f.Eps == 0 && f.From != nil:
-		p.Sigma = linalg.Scalar(d, 0.1)
-	case f.Eps == 0: // ψ is bounded above if every covariance is below τ(T)Σ
-		p.Sigma = linalg.Scalar(d, 2*max(1, widest)/p.Spread(p.T))
-	}
+// A processRule gives the base process. With one table, its default noise and horizon
+// depend on the mixture that is fitted.
+type processRule struct {
+	process    ou.Process // complete, apart from what the next two leave open
+	wideNoise  bool       // Σ is to be wide enough that ψ is bounded above
+	byTheorem  bool       // T is to be the shortest that the theorem allows
+	stationary bool       // T must suit the stationary objective
+}
 
-	check := p
-	if f.byTheorem() {
-		check.T = 1
+func (t *task) newProcessRule() (processRule, error) {
+	o, d := &t.options, t.frame.Dim()
+	r := processRule{process: ou.Isotropic(d, 1, 0, cmp.Or(o.Eps, 1), cmp.Or(o.T, 1)), stationary: o.Objective == Stationary}
+	p, defaultNoise := &r.process, o.Eps == 0 && o.Sigma.N == 0
+	if o.Sigma.N > 0 {
+		p.Sigma = o.Sigma
 	}
-	if err := check.Validate(); err != nil {
-		return p, err
+	if t.start == potential.NormalStart {
+		r.wideNoise, r.byTheorem = defaultNoise, o.T == 0 && (o.B == nil || *o.B > 0)
+	} else if p.B = 0; defaultNoise {
+		p.Sigma = t.defaultNoise()
+	}
+	if o.B != nil {
+		p.B = *o.B
+	}
+	if len(o.M) == 1 {
+		p.M = linalg.Scalar(d, o.M[0]).Data
+	} else if len(o.M) > 0 {
+		p.M = o.M
+	}
+	if err := p.Validate(); err != nil {
+		return r, err
 	}
 	if _, err := p.Sigma.Cholesky(); err != nil {
-		return p, errors.New("sigma is not positive definite")
+		return r, errors.New("sigma is not positive definite")
 	}
-	if f.byTheorem() {
-		// The margin covers what the mixture may still move while the fit is finished.
-		p.T = potential.HorizonNeeded(p, 1.1*(widest+farthest)) * (1 + 1e-12) / p.B
-		for f.Objective == Stationary && p.LogK(p.T) > 1e-6 {
-			p.T += max(0.01, math.Log(p.LogK(p.T)/1e-6)) / p.B
+	if needed := 5 + math.Log(float64(d)); r.stationary && !r.byTheorem && !(p.B*p.T >= needed) {
+		return r, fmt.Errorf("the stationary objective needs bT of at least 5 + log d = %.3g, and bT is %.3g; lengthen T, or use likelihood", needed, p.B*p.T)
+	}
+	return r, nil
+}
+
+// suit returns the process for a mixture in the frame's coordinates.
+func (r processRule) suit(v potential.Mixture) ou.Process {
+	const (
+		noiseMargin   = 2    // ψ is bounded above if every covariance is below τ(T)Σ
+		horizonMargin = 1.1  // covers what the start's tilt moves the means
+		mostLogK      = 1e-6 // keeps the stationary objective from collapsing a component
+	)
+	p := r.process
+	if !r.wideNoise && !r.byTheorem {
+		return p
+	}
+	widest, farthest := v.Extent()
+	if r.byTheorem {
+		p.T = math.Inf(1)
+	}
+	if r.wideNoise {
+		p.Sigma = linalg.Scalar(p.Dim(), noiseMargin*max(1, widest)/p.Spread(p.T))
+	}
+	if r.byTheorem {
+		p.T = potential.HorizonNeeded(p, horizonMargin*(widest+farthest)) * (1 + 1e-12) / p.B
+		for r.stationary && p.LogK(p.T) > mostLogK {
+			p.T += max(0.01, math.Log(p.LogK(p.T)/mostLogK)) / p.B
 		}
 	}
-	if needed := 5 + math.Log(float64(d)); f.Objective == Stationary && !(p.B*p.T >= needed) {
-		return p, fmt.Errorf("the stationary objective needs bT of at least 5 + log d = %.3g, and bT is %.3g; lengthen T, or use likelihood", needed, p.B*p.T)
-	}
-	return p, nil
+	return p
 }
 
-// byTheorem reports whether the horizon is left to the theorem, which makes it long.
-func (f *fitter) byTheorem() bool { return f.From == nil && f.T == 0 && (f.B == nil || *f.B > 0) }
-
-// processFor returns the base process for a target with the given clusters.
-func (f *fitter) processFor(m *cluster.Mixture) (ou.Process, error) {
-	if f.From != nil {
-		return f.process(1, 1) // its defaults do not depend on them
-	}
-	v := make(potential.Mixture, len(m.Clusters))
-	for k, c := range m.Clusters {
-		v[k] = potential.Component{Mean: linalg.Add(c.Mean, 1, f.target.mean), Covariance: c.Covariance}
-	}
-	return f.process(v.Extent())
+// provisional returns the process to search under: that of a standard normal target, which
+// has the least noise and the shortest horizon that the rule can give.
+func (r processRule) provisional() ou.Process {
+	d := r.process.Dim()
+	return r.suit(potential.Mixture{{Mean: make([]float64, d), Covariance: linalg.Scalar(d, 1)}})
 }
 
-// outgrown reports whether the defaults of a fitted bridge's process no longer do what
-// they are for, and returns the process that would.
-func (f *fitter) outgrown(bridge *potential.Bridge) (ou.Process, bool) {
-	used, defaultNoise := bridge.Process(), f.Eps == 0 && f.Sigma.N == 0
-	if f.From != nil || !defaultNoise && !f.byTheorem() {
-		return used, false
+// forgets reports whether a target with the given variances all but forgets a normal start.
+// The three objectives then have one minimiser, that of a plain mixture.
+func (r processRule) forgets(variances []float64) bool {
+	bridge, err := potential.NewBridge(r.provisional(), potential.Mixture{{Mean: r.process.M, Covariance: linalg.Diagonal(variances)}})
+	return r.byTheorem || err == nil && bridge.Forgets()
+}
+
+// defaultNoise returns Σ for two tables: a tenth of the variance within clusters, in whichever
+// table has more. Noise that followed the whole variance would blur the map within each
+// of two distant states. Only columns that were scaled one by one get a noise each.
+func (t *task) defaultNoise() linalg.Square {
+	const (
+		share      = 0.1
+		rows, most = 4096, 64 // to cluster, and clusters
+		least      = 1e-6     // share of a column's variance, below which its clusters are single values
+	)
+	d := t.frame.Dim()
+	within, whole := make([]float64, d), make([]float64, d)
+	for _, s := range t.tables() {
+		some := s.sample.AtMost(rows, 0)
+		scales := cluster.Measure(some)
+		clusters := cluster.Single(some, forms.Layout{Dim: d, Kind: forms.Diagonal}, scales).Grow(t.ctx, some, most, t.stream)
+		for j, v := range clusters.Within() {
+			within[j], whole[j] = max(within[j], v), max(whole[j], scales.Variances[j])
+		}
 	}
-	widest, farthest := bridge.Mixture().Extent()
-	next, err := f.process(widest, farthest)
-	unbounded := defaultNoise && widest > 0.75*used.Spread(used.T)*used.Sigma.At(0, 0)
-	return next, err == nil && (unbounded || f.byTheorem() && used.B*used.T < potential.HorizonNeeded(used, widest+farthest))
-}
-
-// gain returns G, which turns a start into its tilt.
-func gain(p ou.Process) linalg.Square {
-	noise, _ := p.Sigma.Cholesky() // process has checked it
-	return noise.Inverse().Scale(p.Decay(p.T) / p.Spread(p.T))
-}
-
-// forgets reports whether the end point all but forgets a normal start. The three
-// objectives then have one minimiser to within the square of 0.01, that of a plain mixture.
-func (f *fitter) forgets(p ou.Process) bool {
-	return f.From == nil && gain(p).Sandwich(linalg.Diagonal(f.scales.Variances)).Trace() < 0.01
+	for j, v := range whole {
+		if within[j] < least*v {
+			within[j] = v
+		}
+	}
+	if t.options.Scaling != ScaleColumns {
+		return linalg.Scalar(d, share*kernel.Sum(within)/float64(d))
+	}
+	return linalg.Diagonal(linalg.Scale(share, within))
 }

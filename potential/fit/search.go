@@ -1,162 +1,149 @@
 package fit
 
 import (
+	"context"
+	"math"
 	"slices"
 
 	"github.com/sbridge/sbridge/internal/forms"
-	"github.com/sbridge/sbridge/linalg"
-	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/internal/parallel"
 	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
-	"github.com/sbridge/sbridge/potential/fit/internal/framing"
 	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 	"github.com/sbridge/sbridge/rng"
 )
 
-// leastLevel is the fewest rows at the first level of a search.
-const leastLevel = 2400
-
-// search finds the clusters of the target, and chooses whatever of their number and shape is not given.
-func (f *fitter) search() (structure, error) {
-	kinds := f.kinds()
-	if distinct := f.target.sample.Len(); f.Components == 0 && distinct < leastForFold && f.target.survey.Rows.Count() >= 20*distinct {
-		f.Components = distinct // a few points, each seen often, are the whole of the law
-	}
-	if f.Components > 0 && len(kinds) == 1 || f.target.sample.Len() < leastForFold || f.From != nil && f.source.sample.Len() < leastForFold {
-		return structure{clusters: f.withoutChoice(f.layout(kinds[0]))}, nil
-	}
-	process, err := f.processFor(cluster.Single(f.target.sample, f.layout(forms.Diagonal), f.scales))
-	if err != nil {
-		return structure{}, err
-	}
-	return f.newJury(process).choose(kinds).firmed().structure(), nil
+// A judge compares clusterings on rows that they have not seen.
+type judge interface {
+	// judge scores a clustering for each fold, trained on at most the given number of its rows.
+	judge(clusterings []*cluster.Clustering, rows int) *candidate
+	// beats reports whether c is better than the other by more than margin standard errors.
+	beats(c, other *candidate, margin float64) bool
 }
 
-// choose returns the best candidate of the given shapes.
-func (j *jury) choose(kinds []forms.Kind) *candidate {
-	first, rows := &climb{jury: j, layout: j.layout(kinds[0])}, j.target.sample.Len()
-	switch {
-	case len(kinds) == 1:
-		return first.summit()
-	case rows < 4000 && rows*j.layout(forms.Full).Size() < 1e6: // both shapes cost little to try
-		return better(first.summit(), j.fullClimb().summit())
-	case j.frame.Dim() <= 6:
-		return j.fullFirst()
-	}
-	return j.diagonalFirst(first)
+// A search looks for the clustering that a judge likes best. It works on a few rows first,
+// and then on four times as many at each level, and it keeps a candidate for each shape.
+type search struct {
+	ctx    context.Context
+	stream rng.Stream
+	judge  judge
+	train  []*rowset.Set // the training rows of each fold
+	levels []int         // how many of them to use
+	shapes []forms.Layout
+
+	first func(shape forms.Layout, fold, rows int) *cluster.Clustering
+	plan  plan
 }
 
-func (j *jury) fullClimb() *climb { return &climb{jury: j, layout: j.layout(forms.Full)} }
+const (
+	clearly           = 2  // the lead, in standard errors, by which one shape ends the search for the other
+	typicalComponents = 32 // for foreseeing the cost of a shape
+)
 
-// better returns the diagonal candidate unless the full one, if any, has the lower loss.
-func better(diagonal, full *candidate) *candidate {
-	if full != nil && full.beats(diagonal, 0) {
-		return full
-	}
-	return diagonal
-}
-
-// fullFirst suits few dimensions, where full covariances cost little more, and diagonal
-// ones would slowly tile any curve. It tries dropping the correlations if they are slight.
-func (j *jury) fullFirst() *candidate {
-	c := j.fullClimb()
-	full := c.summit()
-	if full.mixtures[0].Correlated(j.folds[0].target.train) {
-		return full
-	}
-	return better(j.judge(c.each(full.mixtures, func(m *cluster.Mixture, rows *rowset.Set, _ rng.Stream) *cluster.Mixture {
-		return m.Diagonal().Refine(j.ctx, rows)
-	}), c.rows), full)
-}
-
-// diagonalFirst suits many dimensions. Full covariances join the search once the diagonal
-// clusters show correlations, and end the other climb if they are clearly ahead.
-func (j *jury) diagonalFirst(diagonal *climb) *candidate {
-	full, train := j.fullClimb(), j.folds[0].target.train
-	for _, rows := range j.levels(train, diagonal.layout) {
-		if full.best == nil || !full.best.beats(diagonal.best, 2) {
-			diagonal.reach(rows)
-		}
-		if full.best != nil || diagonal.best.mixtures[0].Correlated(train.AtMost(rows, 0)) {
-			full.reach(rows)
+// run returns the best candidate.
+func (s *search) run() *candidate {
+	best, reached := make([]*candidate, len(s.shapes)), make([]int, len(s.shapes))
+	advance := func(shape, level int) {
+		for ; reached[shape] <= level && (s.ctx.Err() == nil || best[shape] == nil); reached[shape]++ {
+			best[shape] = s.searchLevel(best[shape], s.shapes[shape], reached[shape])
 		}
 	}
-	return better(diagonal.best, full.best)
-}
-
-// kinds returns the shapes to try, in order.
-func (f *fitter) kinds() []forms.Kind {
-	d := f.frame.Dim()
-	canBeFull := d > 1 && d <= MaxFullDim && f.target.sample.Len() > d+leastForFold &&
-		max(1, f.Components)*f.layout(forms.Full).Size() <= maxParameters && f.fitsOptimizer(max(1, f.Components)*f.layout(forms.Full).Size()) == nil
-	switch {
-	case d > 1 && (f.Covariance == Full || f.Covariance == ChooseCovariance && canBeFull && f.Init != nil && !f.Init.Bridge().Mixture().IsDiagonal()):
-		return []forms.Kind{forms.Full}
-	case f.Covariance == ChooseCovariance && canBeFull && f.Init == nil:
-		return []forms.Kind{forms.Diagonal, forms.Full}
+	const diagonal, full = 0, 1 // if there are two shapes
+	fullLeads := func(margin float64) bool {
+		return len(best) > 1 && best[full] != nil && s.judge.beats(best[full], best[diagonal], margin)
 	}
-	return []forms.Kind{forms.Diagonal}
-}
-
-// levels returns the numbers of rows to search on, each four times the last, up to all of them.
-func (f *fitter) levels(rows *rowset.Set, layout forms.Layout) []int {
-	least := max(leastLevel, f.Components*max(60, 6*layout.Dim))
-	levels := []int{rows.Len()}
-	for n := rows.Len() / 4; n >= least && f.Init == nil; n /= 4 {
-		levels = append(levels, n)
-	}
-	slices.Reverse(levels)
-	return levels
-}
-
-// withoutChoice returns the given number of clusters, or else one, for the whole sample.
-func (f *fitter) withoutChoice(layout forms.Layout) (m *cluster.Mixture) {
-	levels := f.levels(f.target.sample, layout)
-	for i, n := range levels {
-		rows := f.target.sample.AtMost(n, f.phase(1))
-		if i == 0 {
-			m = f.origin(layout, func(all *rowset.Set) *rowset.Set { return all.AtMost(n, f.phase(1)) })
+	hopeful, deficit := len(best) > 1, math.Inf(1) // of full covariances
+	for level, rows := range s.levels {
+		if !fullLeads(clearly) {
+			advance(diagonal, level)
 		}
-		// Two levels have settled the structure, or one costly one, and the optimiser is about to go over all rows.
-		if settled := i > 1 || i == 1 && len(m.Clusters)*layout.Size() > costly/2/n; settled && n == f.target.all.Len() {
-			return m.Step(rows)
+		// Many small diagonal clusters can hide the correlations, so full ones get a try while that costs little.
+		if hopeful && (!isSlow(float64(typicalComponents*s.shapes[full].Size()), rows) || fullLeads(-clearly) ||
+			best[diagonal].clusterings[0].Correlated(s.train[0].AtMost(rows, 0))) {
+			advance(full, level)
+			// If their many parameters are what holds them back, more rows soon close the gap.
+			gap := best[full].loss - best[diagonal].loss
+			hopeful, deficit = fullLeads(-clearly) || gap < deficit/2, gap
 		}
-		m = f.sized(m, rows, f.stream.Fork(uint64(n)))
-		f.report("searching", len(m.Clusters), m.Loss/rows.Mass)
 	}
-	return m
+	if fullLeads(0) {
+		return best[full]
+	}
+	return best[diagonal]
 }
 
-// sized fits exactly the number of clusters that was asked for, from m.
-func (f *fitter) sized(m *cluster.Mixture, rows *rowset.Set, stream rng.Stream) *cluster.Mixture {
-	return m.Resize(f.ctx, rows, max(1, f.Components), stream).Rearrange(f.ctx, rows, stream.Fork(0))
+// searchLevel refits a candidate, or a first one if that is nil, on the rows of a level, and improves it.
+func (s *search) searchLevel(c *candidate, shape forms.Layout, level int) *candidate {
+	rows, moves := s.levels[level], s.plan.atEachLevel
+	if level == len(s.levels)-1 {
+		moves = slices.Concat(moves, s.plan.atLastLevel)
+	}
+	if c == nil {
+		c = new(candidate)
+		for fold := range s.train {
+			c.clusterings = append(c.clusterings, s.first(shape, fold, rows))
+		}
+	}
+	return s.improve(s.judge.judge(s.apply(s.plan.refit, c.clusterings, rows), rows), rows, moves)
 }
 
-// origin returns the mixture from which a search begins, on the rows that choose picks
-// from the sample: one cluster, or those into which the model to start from sorts them.
-func (f *fitter) origin(layout forms.Layout, choose func(*rowset.Set) *rowset.Set) *cluster.Mixture {
-	rows := choose(f.target.sample)
-	if f.Init == nil {
-		return cluster.Single(rows, layout, f.scales)
+// improve repeats each move in turn, until it changes nothing or the judge runs out of patience.
+func (s *search) improve(best *candidate, rows int, moves []move) *candidate {
+	grown := false // enough, for the time that it takes
+	for _, mv := range moves {
+		current := best.clusterings
+		for misses := 0; misses < mv.patience && !(grown && mv.grows) && s.ctx.Err() == nil; {
+			next := s.apply(mv, current, rows)
+			// The folds must agree on the shape.
+			if slices.EqualFunc(next, current, (*cluster.Clustering).NoAdvanceOn) || slices.ContainsFunc(next, func(m *cluster.Clustering) bool { return m.Layout != next[0].Layout }) {
+				break
+			}
+			trial, added := s.judge.judge(next, rows), meanSize(next)-meanSize(best.clusterings)
+			gain := best.loss - trial.loss
+			if misses++; s.judge.beats(trial, best, clearGain) {
+				misses = 0
+			}
+			if s.judge.beats(trial, best, mv.margin) {
+				best = trial
+			}
+			if mv.grows && isSlow(meanSize(next), rows) {
+				if meanSize(next) < (1+leastGrowth)*meanSize(current) {
+					break
+				}
+				grown = gain < leastReturn*added/float64(rows)
+			}
+			current = next
+		}
 	}
-	bridge := f.Init.Bridge()
-	v := bridge.Mixture()
-	if f.Init.Source() == potential.NormalStart {
-		v = bridge.EndLaw(make([]float64, bridge.Dim()))
-	}
-	old := forms.Layout{Dim: bridge.Dim(), Kind: forms.Full}
-	if v.IsDiagonal() {
-		old.Kind = forms.Diagonal
-	}
-	coef := old.Table(len(v), func(k int) forms.Quadratic {
-		factor, _ := v[k].Covariance.Cholesky() // the bridge has checked it
-		return forms.About(v[k].Mean, factor.Inverse().Scale(-1), v[k].LogWeight+forms.LogPeak(old.Dim, factor.LogDet()))
+	return best
+}
+
+const (
+	// clearGain, in standard errors, renews the judge's patience.
+	clearGain = 0.5
+
+	// Estimating a parameter costs half a nat over all rows. Once passes are slow, a round
+	// that gains less than this for each parameter that it adds is the last of its level.
+	leastReturn = 0.25
+
+	// leastGrowth is the share of components that a slow move must add to be made again.
+	leastGrowth = 0.05
+)
+
+// isSlow reports whether a pass takes a noticeable time.
+func isSlow(parameters float64, rows int) bool { return parameters*float64(rows) > 1<<25 }
+
+// apply makes a move in every fold.
+func (s *search) apply(mv move, from []*cluster.Clustering, rows int) []*cluster.Clustering {
+	next := make([]*cluster.Clustering, len(from))
+	parallel.For(len(from), func(i int) {
+		next[i] = mv.apply(from[i], s.train[i].AtMost(rows, 0), s.stream.Fork(uint64(i)).Fork(uint64(rows)).Fork(uint64(len(from[i].Clusters))))
 	})
-	var groups []*rowset.Set
-	for _, members := range choose(f.target.raw).Through(framing.Projection(f.Init.Frame())).Members(old, coef) {
-		groups = append(groups, members.Of(rows))
+	return next
+}
+
+func meanSize(clusterings []*cluster.Clustering) (parameters float64) {
+	for _, m := range clusterings {
+		parameters += float64(m.Size()) / float64(len(clusterings))
 	}
-	if !slices.ContainsFunc(groups, func(g *rowset.Set) bool { return g.Mass >= 1 && linalg.Finite(g.Mass) }) {
-		groups = []*rowset.Set{rows}
-	}
-	return cluster.Of(groups, layout, f.scales)
+	return parameters
 }

@@ -43,9 +43,9 @@ var suite = []struct {
 }
 
 // BenchmarkSuite fits each table on several seeds, and reports the mean loss on new rows
-// in nats, the mean number of components, and the seconds for one fit.
+// in thousandths of a nat, the mean number of components, and the seconds for one fit.
 func BenchmarkSuite(b *testing.B) {
-	const seeds, freshRows, freshSeed = 4, 20_000, 99
+	const seeds, freshRows, freshSeed = 8, 20_000, 99
 	for _, c := range suite {
 		b.Run(c.name, func(b *testing.B) {
 			if c.fresh == nil {
@@ -68,7 +68,7 @@ func BenchmarkSuite(b *testing.B) {
 			fits := float64(b.N * seeds)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(b.Elapsed().Seconds()/fits, "s/fit")
-			b.ReportMetric(loss/fits, "nats")
+			b.ReportMetric(1000*loss/fits, "millinats")
 			b.ReportMetric(size/fits, "components")
 		})
 	}

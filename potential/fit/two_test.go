@@ -9,6 +9,7 @@ import (
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/ou"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/distance"
 	"github.com/sbridge/sbridge/potential/fit"
 )
 
@@ -93,7 +94,9 @@ func TestViaFollowsAnUnevenPace(t *testing.T) {
 	early, via, late := blobs(800, 1, []float64{0, 0}), blobs(800, 2, []float64{1.5, 0}), blobs(800, 3, []float64{6, 0})
 	for _, ends := range [][2]fit.Table{{early, late}, {late, early}} {
 		result := learn(t, ends[1], fit.Options{From: &ends[0], Via: &via, At: 0.5, Components: 1})
-		expect.Value(t, "the distance", result.ViaDistance, 0, 0.05)
+		fresh := blobs(2000, 4, linalg.View(ends[0].Rows, 2).T().MulVec(linalg.Scalar(800, 1.0/800).Data))
+		halfway := transport(t, result.Model, fresh, 0.5, 5)
+		expect.Value(t, "the distance of new rows from a new middle table", distance.Energy(halfway.Rows, blobs(2000, 6, []float64{1.5, 0}).Rows, 2), 0, 0.03)
 	}
 }
 

@@ -6,15 +6,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/opt"
 	"github.com/sbridge/sbridge/potential"
 )
 
 // validate checks all that does not depend on the frame.
-func (f *fitter) validate(target Table) error {
-	for i, t := range []*Table{&target, f.From, f.Via} {
+func (o *Options) validate(target *Table) error {
+	for i, t := range []*Table{target, o.From, o.Via} {
 		name := [...]string{"the target", "the source", "the table to pass through"}[i]
 		if t == nil {
 			continue
@@ -26,30 +25,39 @@ func (f *fitter) validate(target Table) error {
 			return fmt.Errorf("%s has %d columns, and the target has %d", name, t.Width, target.Width)
 		}
 	}
+	if o.Frame != nil {
+		if err := o.Frame.Validate(); err != nil {
+			return err
+		}
+	}
 	switch {
-	case f.Components < 0 || f.Components > MaxComponents:
-		return fmt.Errorf("the components must number from 1 to %d, not %d", MaxComponents, f.Components)
-	case f.PCA < 0:
-		return fmt.Errorf("the principal components cannot number %d", f.PCA)
-	case uint(f.Covariance) > uint(Full) || uint(f.Scaling) > uint(ScaleNone) || uint(f.Objective) > uint(Coupling) || uint(f.Optimizer) > uint(NelderMead):
+	case o.Components < 0 || o.Components > MaxComponents:
+		return fmt.Errorf("the components must number from 1 to %d, not %d", MaxComponents, o.Components)
+	case o.PCA < 0:
+		return fmt.Errorf("the principal components cannot number %d", o.PCA)
+	case uint(o.Covariance) > uint(Full) || uint(o.Scaling) > uint(ScaleNone) || uint(o.Objective) > uint(Coupling) || uint(o.Optimizer) > uint(NelderMead):
 		return errors.New("an option has a value that this package does not define")
-	case f.Eps != 0 && f.Sigma.N > 0:
+	case o.Eps != 0 && o.Sigma.N > 0:
 		return errors.New("eps and sigma both set the noise; give one")
-	case !(f.Eps >= 0) || !(f.T >= 0) || !linalg.Finite(f.Eps, f.T):
-		return fmt.Errorf("eps is %g and T is %g; each must be positive and finite, or zero for its default", f.Eps, f.T)
-	case f.From != nil && (f.Objective == Likelihood || f.Objective == Stationary):
-		return fmt.Errorf("the %s objective needs the normal start; between two tables use coupling", f.Objective)
-	case f.Init != nil && f.Init.Width() != target.Width:
-		return fmt.Errorf("the model to start from has %d columns, and the target has %d", f.Init.Width(), target.Width)
-	case f.Via == nil && f.At != 0:
+	case !(o.Eps >= 0) || !(o.T >= 0) || !linalg.Finite(o.Eps, o.T):
+		return fmt.Errorf("eps is %g and T is %g; each must be positive and finite, or zero for its default", o.Eps, o.T)
+	case o.From != nil && (o.Objective == Likelihood || o.Objective == Stationary):
+		return fmt.Errorf("the %s objective needs the normal start; between two tables use coupling", o.Objective)
+	case o.Init != nil && o.Init.Width() != target.Width:
+		return fmt.Errorf("the model to start from has %d columns, and the target has %d", o.Init.Width(), target.Width)
+	case o.Frame != nil && o.Frame.Width() != target.Width:
+		return fmt.Errorf("the frame has %d columns, and the target has %d", o.Frame.Width(), target.Width)
+	case o.Frame != nil && (o.Scaling != ScaleColumns || o.PCA > 0):
+		return errors.New("a frame is given, which leaves no scaling or principal components to choose")
+	case o.Via == nil && o.At != 0:
 		return errors.New("a time is given, but no table to pass through at that time")
-	case f.Via == nil:
+	case o.Via == nil:
 		return nil
-	case f.From == nil:
+	case o.From == nil:
 		return errors.New("a table to pass through needs a source table")
-	case !(f.At > 0 && f.At < 1):
-		return fmt.Errorf("the time of the table to pass through is %g; it must lie strictly between 0 and 1", f.At)
-	case f.B != nil && (f.Eps != 0 || f.Sigma.N > 0):
+	case !(o.At > 0 && o.At < 1):
+		return fmt.Errorf("the time of the table to pass through is %g; it must lie strictly between 0 and 1", o.At)
+	case o.B != nil && (o.Eps != 0 || o.Sigma.N > 0):
 		return errors.New("a table to pass through chooses b and the noise, and both are given")
 	}
 	return nil
@@ -83,40 +91,39 @@ func (t *Table) validate() error {
 }
 
 // validateInFrame checks the options against the coordinates and the rows that are left.
-func (f *fitter) validateInFrame() error {
-	d := f.frame.Dim()
+func (t *task) validateInFrame() error {
+	o, d := &t.options, t.frame.Dim()
 	dropped := ""
-	if d < f.frame.Width() {
-		dropped = fmt.Sprintf(" (of %d columns, after dropping dimensions)", f.frame.Width())
+	if d < t.frame.Width() {
+		dropped = fmt.Sprintf(" (of %d columns, after dropping dimensions)", t.frame.Width())
 	}
+	size := float64(max(1, o.Components)) * float64(t.shapes[0].Size())
 	switch {
-	case len(f.M) > 1 && len(f.M) != d:
-		return fmt.Errorf("m has %d entries, and the process has %d coordinates%s", len(f.M), d, dropped)
-	case f.Sigma.N > 0 && f.Sigma.N != d:
-		return fmt.Errorf("sigma is for %d coordinates, and the process has %d%s", f.Sigma.N, d, dropped)
-	case f.Components > f.target.sample.Len():
-		return fmt.Errorf("%d components are wanted, but the target has only %d different rows", f.Components, f.target.sample.Len())
-	case f.Covariance == Full && d > MaxFullDim:
+	case len(o.M) > 1 && len(o.M) != d:
+		return fmt.Errorf("m has %d entries, and the process has %d coordinates%s", len(o.M), d, dropped)
+	case o.Sigma.N > 0 && o.Sigma.N != d:
+		return fmt.Errorf("sigma is for %d coordinates, and the process has %d%s", o.Sigma.N, d, dropped)
+	case o.Components > t.target.sample.Len():
+		return fmt.Errorf("%d components are wanted, but the target has only %d different rows", o.Components, t.target.sample.Len())
+	case o.Covariance == Full && d > MaxFullDim:
 		return fmt.Errorf("full covariances are limited to %d coordinates, and there are %d; use diagonal ones, or principal components", MaxFullDim, d)
-	}
-	smallest := f.layout(forms.Diagonal)
-	if f.Covariance == Full {
-		smallest.Kind = forms.Full
-	}
-	if size := float64(max(1, f.Components)) * float64(smallest.Size()); size > maxParameters {
+	case size > maxParameters:
 		return fmt.Errorf("the model would have %.0f parameters, and the limit is %d; use fewer components, diagonal ones, or principal components", size, maxParameters)
+	case size > float64(o.mostParameters()):
+		return fmt.Errorf("the model has %.0f parameters, and Nelder–Mead takes at most %d; use L-BFGS, or fewer components", size, opt.MaxSimplexDim)
 	}
-	if err := f.fitsOptimizer(max(1, f.Components) * smallest.Size()); err != nil {
-		return err
+	return nil
+}
+
+// validateLevel checks that the model file, which holds the potential in the process's own
+// coordinates, can keep the digits of the data.
+func (t *task) validateLevel(level []float64) error {
+	if t.options.Scaling != ScaleNone && t.options.M == nil {
+		return nil
 	}
-	process, err := f.process(1, 1)
-	if err != nil || f.Scaling != ScaleNone && f.M == nil {
-		return err
-	}
-	// The model file holds the potential in the process's own coordinates.
-	for _, s := range []side{f.target, f.source} {
+	for _, s := range t.tables() {
 		for j, mean := range s.mean {
-			if away := math.Abs(mean-process.M[j]) / math.Sqrt(f.scales.Variances[j]); away > 1e6 {
+			if away := math.Abs(mean-level[j]) / math.Sqrt(t.scales.Variances[j]); away > 1e6 {
 				return fmt.Errorf("coordinate %d lies %.1g standard deviations from m, too far to keep its digits; let the fit centre the data (scale columns or uniform)", j+1, away)
 			}
 		}
@@ -127,10 +134,10 @@ func (f *fitter) validateInFrame() error {
 // maxParameters bounds the size of a model, whose optimiser holds some forty copies of it.
 const maxParameters = 1 << 23
 
-// fitsOptimizer refuses a model with too many coefficients for the chosen optimiser.
-func (f *fitter) fitsOptimizer(coefficients int) error {
-	if f.Optimizer == NelderMead && coefficients > opt.MaxSimplexDim {
-		return fmt.Errorf("the model has %d parameters, and Nelder–Mead takes at most %d; use L-BFGS, or fewer components", coefficients, opt.MaxSimplexDim)
+// mostParameters returns the size of the largest model that the optimiser can take.
+func (o *Options) mostParameters() int {
+	if o.Optimizer == NelderMead {
+		return opt.MaxSimplexDim
 	}
-	return nil
+	return maxParameters
 }

@@ -55,3 +55,12 @@ func (a Adviser) join(text, advice string) string {
 	spelling := strings.NewReplacer("{columns}", a.Columns, "{ignore}", a.Ignore, "{weights}", a.Weights, "{skip}", a.SkipIncomplete)
 	return text + "; " + spelling.Replace(advice)
 }
+
+// NoteKinds returns the kind of each note. It is never nil.
+func NoteKinds(notes []potential.Note) []potential.NoteKind {
+	kinds := make([]potential.NoteKind, len(notes))
+	for i, note := range notes {
+		kinds[i] = note.Kind
+	}
+	return kinds
+}

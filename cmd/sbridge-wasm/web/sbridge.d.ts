@@ -53,7 +53,7 @@ export interface FitOptions {
   b?: number;
   /** Its level: one number for all coordinates, or one for each. The default is [0]. */
   m?: number[];
-  /** Σ = eps·I. It is chosen from the data, or is 0.1 with `from`. */
+  /** Σ = eps·I. By default Σ is chosen from the data. */
   eps?: number;
   /** Σ in place of eps: its rows, or one row with its diagonal. */
   sigma?: number[][];
@@ -69,7 +69,7 @@ export interface FitOptions {
 }
 
 export interface Progress {
-  /** "searching", "annealing", "tuning" or "finishing". */
+  /** "searching", "tuning" or "finishing". */
   stage: string;
   components: number;
   /** Comparable only within one stage. */
@@ -132,8 +132,12 @@ export interface Report {
   wildSource: number[];
   /** With `from`: the standard deviation that a draw adds to each column. */
   noise?: number[];
+  /** With `from`: the energy distance from the moved source to the target, in noise floors. Up to 5 is a match. */
+  mismatch?: number;
   /** Sentences about anything that was dropped, changed or left unfinished. */
   notes: string[];
+  /** What each note is about, such as "misses-target", for a program to test. */
+  noteKinds: string[];
 }
 
 export interface TimeOptions {

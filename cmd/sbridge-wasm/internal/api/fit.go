@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
 )
 
@@ -113,9 +114,14 @@ func square(rows [][]float64) (linalg.Square, error) {
 
 // report returns a Report of sbridge.d.ts.
 func report(r *fit.Result) object {
+	var mismatch *float64
 	record := r.Model.Fit
+	if r.Model.Source() == potential.SampledStart {
+		mismatch = &r.Mismatch
+	}
 	return object{
 		"loss": record.Loss, "heldOutLoss": record.HeldOutLoss, "iterations": record.Iterations, "converged": record.Converged,
-		"wild": append([]int{}, r.Wild...), "wildSource": append([]int{}, r.WildSource...), "noise": r.Noise, "notes": append([]string{}, r.Notes...),
+		"wild": append([]int{}, r.Wild...), "wildSource": append([]int{}, r.WildSource...), "noise": r.Noise, "mismatch": mismatch,
+		"notes": adviser.Notes(r.Notes), "noteKinds": option.NoteKinds(r.Notes),
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // evenCut parts the parent's rows by a plane. It turns the plane from the given normal
 // towards the line between the means of its two sides, as 2-means does.
-func (m *Mixture) evenCut(rows *rowset.Set, parent *Cluster, normal []float64) *Mixture {
+func (m *Clustering) evenCut(rows *rowset.Set, parent *Cluster, normal []float64) *Clustering {
 	if rows.Len() < 2 || rows.Mass < 1.5 {
 		return m.of()
 	}
@@ -35,20 +35,33 @@ func (m *Mixture) evenCut(rows *rowset.Set, parent *Cluster, normal []float64) *
 	return m.cut(rows, cut)
 }
 
-// coarsestCut returns a sharp cut across the coordinate that takes the fewest values within
-// the parent, if any takes only a few. Clusters that each have one of them gain a great deal.
-func (m *Mixture) coarsestCut(parent *Cluster) (forms.Quadratic, bool) {
-	scales, normal, coarsest, most := m.prior.scales, make([]float64, m.Layout.Dim), -1, 1.0
-	for j, gap := range scales.Gaps {
-		if ratio := gap * gap / parent.Covariance.At(j, j); ratio > most && ratio < 20 {
-			coarsest, most = j, ratio
+// bimodalCut returns a cut across the coordinate that is nearest to having two modes, if any is
+// near. Scaled columns are all equally wide, so 2-means has no reason to find that one. The
+// measure is the kurtosis less the squared skewness: 3 for a Gaussian, and 1 for any two values.
+func bimodalCut(rows *rowset.Set, parent *Cluster) (cut forms.Quadratic, ok bool) {
+	const most, values = 2.2, 1 << 14 // a uniform law has 1.8
+	d := rows.Dim()
+	some := rows.AtMost(max(100, values/d), 0).Arc(0, 1)
+	columns, weights, least := some.Points().T(), make([]float64, some.Len()), most
+	for i := range weights {
+		weights[i] = some.Weight(i) * some.Unit / some.Mass
+	}
+	for j := range d {
+		var m2, m3, m4 float64
+		mean := linalg.Dot(weights, columns.Row(j))
+		for i, v := range columns.Row(j) {
+			v -= mean
+			square := weights[i] * v * v
+			m2, m3, m4 = m2+square, m3+square*v, m4+square*v*v
+		}
+		if measure := (m4 - m3*m3/m2) / (m2 * m2); measure < least && m2 > 0.01*parent.Covariance.At(j, j) {
+			// Two values with these moments have this midpoint, and this distance between them.
+			through, normal := make([]float64, d), make([]float64, d)
+			through[j], normal[j] = mean+m3/(2*m2), 8/math.Sqrt(4*m2+m3*m3/(m2*m2))
+			cut, ok, least = plane(through, normal), true, measure
 		}
 	}
-	if coarsest < 0 {
-		return forms.Quadratic{}, false
-	}
-	normal[coarsest] = 20 / scales.Gaps[coarsest]
-	return plane(parent.Mean, normal), true
+	return cut, ok
 }
 
 // plane returns the form normal·(y − through).
@@ -61,7 +74,7 @@ func plane(through, normal []float64) forms.Quadratic {
 const steepness = 3
 
 // cut returns the clusters of the rows on the two sides of the form's zero.
-func (m *Mixture) cut(rows *rowset.Set, form forms.Quadratic) *Mixture {
+func (m *Clustering) cut(rows *rowset.Set, form forms.Quadratic) *Clustering {
 	coef := linalg.New(2, m.Layout.Size())
 	m.Layout.Pack(coef.Row(0), form)
 	copy(coef.Row(0), linalg.Scale(steepness, coef.Row(0)))

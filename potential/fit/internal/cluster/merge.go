@@ -19,7 +19,7 @@ type merge struct {
 
 // Merge joins pairs of neighbouring clusters, cheapest first, while that costs less than
 // limit, at most most times. No cluster is joined twice.
-func (m *Mixture) Merge(rows *rowset.Set, limit float64, most int) *Mixture {
+func (m *Clustering) Merge(rows *rowset.Set, limit float64, most int) *Clustering {
 	merges := slices.DeleteFunc(m.merges(), func(c *merge) bool { return !(c.cost < limit) })
 	if len(merges) == 0 {
 		return m
@@ -29,7 +29,7 @@ func (m *Mixture) Merge(rows *rowset.Set, limit float64, most int) *Mixture {
 	parallel.For(len(merges), func(at int) {
 		c := merges[at]
 		if both := members[c.i].Union(members[c.j]).Of(rows); both.Mass > 10*negligible {
-			pair := m.of(m.Clusters[c.i], m.Clusters[c.j]).step(&rowset.Focus{Set: both})
+			pair := m.of(m.Clusters[c.i], m.Clusters[c.j]).step(both)
 			sums := pair.Clusters[0].Sums
 			for _, other := range pair.Clusters[1:] {
 				sums = sums.Add(1, other.Sums)
@@ -60,7 +60,7 @@ func sortByCost(merges []*merge) {
 
 // merges lists the pairs of neighbours, cheapest first, with what they would cost if
 // their rows were disjoint. That needs no pass, and overlap only adds to it.
-func (m *Mixture) merges() []*merge {
+func (m *Clustering) merges() []*merge {
 	merges := m.neighbours()
 	m.Layout.Each(len(merges), func(at int) {
 		a, b, c := m.Clusters[merges[at].i], m.Clusters[merges[at].j], merges[at]
@@ -73,7 +73,7 @@ func (m *Mixture) merges() []*merge {
 }
 
 // neighbours pairs each cluster with the two others that best explain its rows.
-func (m *Mixture) neighbours() (merges []*merge) {
+func (m *Clustering) neighbours() (merges []*merge) {
 	k := len(m.Clusters)
 	sums := linalg.New(k, m.Layout.Size())
 	for i, c := range m.Clusters {

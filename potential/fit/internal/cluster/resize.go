@@ -9,7 +9,7 @@ import (
 )
 
 // Prune merges the clusters that are far from paying their price.
-func (m *Mixture) Prune(ctx context.Context, rows *rowset.Set) *Mixture {
+func (m *Clustering) Prune(ctx context.Context, rows *rowset.Set) *Clustering {
 	for ctx.Err() == nil {
 		fewer := m.Merge(rows, 0.75*m.Price(), len(m.Clusters))
 		if len(fewer.Clusters) == len(m.Clusters) {
@@ -20,12 +20,36 @@ func (m *Mixture) Prune(ctx context.Context, rows *rowset.Set) *Mixture {
 	return m
 }
 
+// SplitRound makes at most n splits that pay their price, lets the clusters settle, and merges
+// those that no longer pay.
+func (m *Clustering) SplitRound(ctx context.Context, rows *rowset.Set, n int, stream rng.Stream) *Clustering {
+	more := m.Split(rows, n, stream)
+	if len(more.Clusters) == len(m.Clusters) {
+		return more
+	}
+	return more.Refine(ctx, rows).Prune(ctx, rows)
+}
+
+// Grow splits clusters for as long as that pays on these rows, up to most of them.
+func (m *Clustering) Grow(ctx context.Context, rows *rowset.Set, most int, stream rng.Stream) *Clustering {
+	for k := 0; k < len(m.Clusters) && ctx.Err() == nil; {
+		k = len(m.Clusters)
+		m = m.SplitRound(ctx, rows, min(k, most-k), stream.Fork(uint64(k)))
+	}
+	return m
+}
+
+// NoAdvanceOn reports whether m is no larger than an earlier clustering, has its shape and prior, and has gained little on it.
+func (m *Clustering) NoAdvanceOn(earlier *Clustering) bool {
+	return len(m.Clusters) <= len(earlier.Clusters) && m.Layout == earlier.Layout && m.prior.boost == earlier.prior.boost && m.Loss > earlier.Loss-earlier.Price()/2
+}
+
 // brief returns the steps of EM that are worth taking between two moves. In many
 // dimensions rows belong plainly to one cluster, and a step or two settles them.
-func (m *Mixture) brief() int { return max(2, 16/m.Layout.Dim) }
+func (m *Clustering) brief() int { return max(2, 16/m.Layout.Dim) }
 
 // Resize splits or merges until there are k clusters, or the rows bear no more, and refines them.
-func (m *Mixture) Resize(ctx context.Context, rows *rowset.Set, k int, stream rng.Stream) *Mixture {
+func (m *Clustering) Resize(ctx context.Context, rows *rowset.Set, k int, stream rng.Stream) *Clustering {
 	for round := uint64(0); len(m.Clusters) != k && ctx.Err() == nil; round++ {
 		size := len(m.Clusters)
 		switch {
@@ -50,7 +74,7 @@ func (m *Mixture) Resize(ctx context.Context, rows *rowset.Set, k int, stream rn
 // Rearrange moves clusters from where they are least needed to where they are most,
 // which EM alone cannot do, for as long as that promises a fair part of the sampling error.
 // It never raises the loss.
-func (m *Mixture) Rearrange(ctx context.Context, rows *rowset.Set, stream rng.Stream) *Mixture {
+func (m *Clustering) Rearrange(ctx context.Context, rows *rowset.Set, stream rng.Stream) *Clustering {
 	k := len(m.Clusters)
 	worthwhile := m.samplingError(rows)
 	for round := uint64(0); k > 1 && round < 20 && ctx.Err() == nil; round++ {

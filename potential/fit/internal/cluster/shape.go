@@ -4,12 +4,13 @@ import (
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/internal/parallel"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // Correlated reports whether the coordinates are so correlated within the clusters, one
 // by one or on the whole, that full covariances might pay for their parameters.
-func (m *Mixture) Correlated(rows *rowset.Set) bool {
+func (m *Clustering) Correlated(rows *rowset.Set) bool {
 	d, k := m.Layout.Dim, len(m.Clusters)
 	members, correlations := rows.Members(m.Layout, m.Forms()), make([]linalg.Square, k)
 	// gain is what modelling the correlations of some rows would win, if they are small.
@@ -21,8 +22,8 @@ func (m *Mixture) Correlated(rows *rowset.Set) bool {
 		parallel.For(min(batch, k-lo), func(i int) {
 			if own := members[lo+i].Of(rows); own.Mass > 1 {
 				_, scatter := own.Moments(forms.Full).Spread()
-				_, factor := m.prior.Factorise(m.Clusters[lo+i].Covariance.Diag())
-				correlations[lo+i] = factor.Whitener().Sandwich(scatter)
+				root, _ := m.Clusters[lo+i].Precision.Diag().Root()
+				correlations[lo+i] = root.Sandwich(scatter)
 			}
 		})
 		for i := lo; i < min(lo+batch, k); i++ {
@@ -38,13 +39,12 @@ func (m *Mixture) Correlated(rows *rowset.Set) bool {
 
 // Alike reports whether the covariances differ by under twice what chance would make them,
 // by Box's M: twice the loss that pooling them would add, which is then χ².
-func (m *Mixture) Alike() bool {
+func (m *Clustering) Alike() bool {
 	mass, pooled, logDets := m.Mass(), m.Clusters[0].Covariance.Scale(0), 0.0
 	for _, c := range m.Clusters {
 		linalg.AddTo(pooled.Data, c.Sums.Mass/mass, c.Covariance.Data)
-		logDets += c.Sums.Mass * c.logDet
+		logDets += c.Sums.Mass * c.LogDet
 	}
-	_, factor := m.prior.Factorise(pooled)
 	freedom := (len(m.Clusters) - 1) * (m.Layout.Size() - 1 - m.Layout.Dim)
-	return mass*factor.LogDet()-logDets < 2*float64(freedom)
+	return mass*m.prior.invert(potential.Component{Covariance: pooled}).LogDet-logDets < 2*float64(freedom)
 }

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -22,13 +21,13 @@ type split struct {
 
 // Split makes the splits that pay their price, the best first, and at most most of them.
 // The stream gives the directions to try.
-func (m *Mixture) Split(rows *rowset.Set, most int, stream rng.Stream) *Mixture {
+func (m *Clustering) Split(rows *rowset.Set, most int, stream rng.Stream) *Clustering {
 	m, splits := m.splits(rows, stream)
 	return m.with(splits[:min(most, len(splits))])
 }
 
 // Halve cuts the n heaviest clusters evenly, whether or not that pays.
-func (m *Mixture) Halve(rows *rowset.Set, n int, stream rng.Stream) *Mixture {
+func (m *Clustering) Halve(rows *rowset.Set, n int, stream rng.Stream) *Clustering {
 	members, splits := rows.Members(m.Layout, m.Forms()), make([]*split, len(m.Clusters))
 	for k, c := range m.Clusters {
 		splits[k] = &split{parent: k, gain: c.Sums.Mass}
@@ -48,7 +47,7 @@ func best(splits []*split, least float64) []*split {
 	return splits
 }
 
-func (m *Mixture) with(splits []*split) *Mixture {
+func (m *Clustering) with(splits []*split) *Clustering {
 	clusters := slices.Clone(m.Clusters)
 	for _, s := range splits {
 		clusters[s.parent] = s.pair[0]
@@ -58,7 +57,7 @@ func (m *Mixture) with(splits []*split) *Mixture {
 }
 
 // direction returns a random unit vector for cluster k.
-func (m *Mixture) direction(stream rng.Stream, k int) []float64 {
+func (m *Clustering) direction(stream rng.Stream, k int) []float64 {
 	v := linalg.New(1, m.Layout.Dim)
 	stream.Skip(uint64(k)).Normals(v)
 	return linalg.Scale(1/math.Sqrt(linalg.Dot(v.Data, v.Data)), v.Data)
@@ -68,8 +67,8 @@ func (m *Mixture) direction(stream rng.Stream, k int) []float64 {
 func (c *Cluster) settled() bool { return math.Abs(c.Sums.Mass-c.tried) < 0.1*c.tried }
 
 // splits tries to cut each unsettled cluster in two, on its own rows, and lists the cuts
-// that pay, from best to worst. The mixture that is returned remembers what came to nothing.
-func (m *Mixture) splits(rows *rowset.Set, stream rng.Stream) (*Mixture, []*split) {
+// that pay, from best to worst. The clustering that is returned remembers what came to nothing.
+func (m *Clustering) splits(rows *rowset.Set, stream rng.Stream) (*Clustering, []*split) {
 	if !slices.ContainsFunc(m.Clusters, func(c *Cluster) bool { return !c.settled() }) {
 		return m, nil
 	}
@@ -88,17 +87,17 @@ func (m *Mixture) splits(rows *rowset.Set, stream rng.Stream) (*Mixture, []*spli
 }
 
 // trySplit cuts the rows of a cluster across their widest direction. Unless that plainly
-// pays, it tries other starts, and runs EM on the most promising.
-func (m *Mixture) trySplit(rows *rowset.Set, parent *Cluster, price float64, direction []float64) (pair []*Cluster, gain float64) {
+// pays, it also tries a core and a shell, and a single coordinate, and runs EM on the most promising.
+func (m *Clustering) trySplit(rows *rowset.Set, parent *Cluster, price float64, direction []float64) (pair []*Cluster, gain float64) {
 	even := m.evenCut(rows, parent, direction)
 	if len(even.Clusters) < 2 {
 		return nil, 0
 	}
 	alone := m.prior.estimate(even.Clusters[0].Sums.Add(1, even.Clusters[1].Sums)).lossAlone()
-	best := &Mixture{Loss: math.Inf(1)}
-	consider := func(pair *Mixture) (progress float64) {
+	best := &Clustering{Loss: math.Inf(1)}
+	consider := func(pair *Clustering) (progress float64) {
 		if len(pair.Clusters) == 2 {
-			if pair = pair.step(&rowset.Focus{Set: rows}); len(pair.Clusters) == 2 && pair.Loss < best.Loss {
+			if pair = pair.step(rows); len(pair.Clusters) == 2 && pair.Loss < best.Loss {
 				progress, best = best.Loss-pair.Loss, pair
 			}
 		}
@@ -106,19 +105,12 @@ func (m *Mixture) trySplit(rows *rowset.Set, parent *Cluster, price float64, dir
 	}
 	plain := func() bool { return alone-best.Loss > 1.5*price }
 
-	if axis, ok := m.coarsestCut(parent); ok {
-		// The gain shows only once the prior has learnt that the coordinate can be constant.
-		if pair := m.cut(rows, axis); len(pair.Clusters) == 2 {
-			consider(pair.refine(context.Background(), rows, 10))
-		}
-	}
 	if consider(even); !plain() {
-		// Two clusters can share a centre, and two side by side can be longer than they are apart.
+		// Two clusters can share a centre.
 		d := float64(m.Layout.Dim)
 		consider(m.cut(rows, forms.About(parent.Mean, parent.Precision.Scale(math.Sqrt(2/d)), -math.Sqrt(d/2))))
-		if d <= 32 { // above that, a random direction is as good as none
-			_, factor := m.prior.Factorise(parent.Covariance)
-			consider(m.cut(rows, plane(parent.Mean, factor.Whitener().T().MulVec(direction))))
+		if cut, ok := bimodalCut(rows, parent); ok {
+			consider(m.cut(rows, cut))
 		}
 	}
 	for step := 0; step < 12 && !plain() && consider(best) > 0.05*max(price, alone-best.Loss); {

@@ -1,7 +1,6 @@
 package framing
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -25,7 +24,7 @@ func (c *Choice) dropDependent(tables []Survey, variances []float64, constants [
 		rows += t.Rows.Count()
 	}
 	if len(constants) > 0 {
-		c.Notes = append(c.Notes, fmt.Sprintf("No row varies in %s: samples keep that value, and a row with another scores as unusual.", o.list(constants)))
+		c.Notes = append(c.Notes, ConstantColumns.Notef("No row varies in %s: samples keep that value, and a row with another scores as unusual.", o.list(constants)))
 	}
 	// A few rows are enough to clear most tables, and too few cannot tell a relation from chance.
 	free, few := d-len(constants), 2*d+64
@@ -93,7 +92,7 @@ func (c *Choice) keepSpan(tables []Survey, span linalg.Matrix, constants []int, 
 			related = append(related, j)
 		}
 	}
-	c.Notes = append(c.Notes, fmt.Sprintf("There is a linear relation among %s: samples keep it, and a row that breaks it scores as unusual.", o.list(related)))
+	c.Notes = append(c.Notes, LinearRelation.Notef("There is a linear relation among %s: samples keep it, and a row that breaks it scores as unusual.", o.list(related)))
 	c.Basis = basis
 	c.Residual = c.meanResidual(tables)
 }

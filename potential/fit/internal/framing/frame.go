@@ -24,6 +24,7 @@ type Options struct {
 	Raw     bool // neither centre nor scale
 	PCA     int
 	Names   []string
+	Given   *potential.Frame // used as it stands, if set
 }
 
 func (o Options) name(column int) string {
@@ -53,8 +54,15 @@ func (o Options) list(columns []int) string {
 type Choice struct {
 	potential.Frame
 	Means [][]float64
-	Notes []string
+	Notes []potential.Note
 }
+
+// The kinds of note that a choice can have.
+const (
+	ConstantColumns     potential.NoteKind = "constant-columns"
+	LinearRelation      potential.NoteKind = "linear-relation"
+	PrincipalComponents potential.NoteKind = "principal-components"
+)
 
 // leastResidual is the variance given to a direction in which the rows do not vary at all.
 const leastResidual = 1e-6
@@ -69,6 +77,10 @@ func Choose(tables []Survey, o Options) (Choice, error) {
 		mean, variance := t.moments()
 		c.Means = append(c.Means, mean)
 		linalg.AddTo(variances, 1/float64(len(tables)), variance)
+	}
+	if o.Given != nil {
+		c.Frame = *o.Given
+		return c, nil
 	}
 	constants, err := constantColumns(tables, o)
 	if err != nil {

@@ -38,7 +38,7 @@ func (c *Choice) keepPrincipal(tables []Survey, o Options) error {
 	c.Basis = basis.RowRange(0, o.PCA).Clone()
 	c.Residual = c.meanResidual(tables)
 	kept := kernel.Sum(values[:o.PCA])
-	c.Notes = append(c.Notes, fmt.Sprintf("The %d principal components hold %.1f%% of the variance.", o.PCA, 100*kept/(kept+c.Residual*float64(d-o.PCA))))
+	c.Notes = append(c.Notes, PrincipalComponents.Notef("The %d principal components hold %.1f%% of the variance.", o.PCA, 100*kept/(kept+c.Residual*float64(d-o.PCA))))
 
 	variances := make([]float64, o.PCA)
 	for _, rows := range sets {

@@ -58,19 +58,3 @@ func TestDistinctTurnsCopiesIntoWeights(t *testing.T) {
 	}
 	expect.Near(t, "weights", linalg.Scale(rows.Unit, rows.Weights), []float64{1.8, 0.6, 0.6}, 1e-12)
 }
-
-func TestANarrowedFocusAgreesWithAFullSweep(t *testing.T) {
-	layout, rows := forms.Layout{Dim: 1, Kind: forms.Diagonal}, New(normals(5000, 1), nil)
-	focus := Focus{Set: rows}
-	for step := range 4 {
-		coef := layout.Table(20, func(k int) forms.Quadratic {
-			return forms.About([]float64{0.3*float64(k-10) + 0.005*float64(step)}, linalg.Scalar(1, -50), 0)
-		})
-		got, want := focus.Sweep(layout, coef), rows.Sweep(layout, coef, false)
-		expect.Value(t, "log-sum", got.LogSum, want.LogSum, 0.01)
-		expect.Near(t, "sums", got.Sums.Data, want.Sums.Data, 0.01)
-	}
-	if active := len(focus.groups[10].active); active > 8 {
-		t.Errorf("%d of 20 forms are active in a group", active)
-	}
-}

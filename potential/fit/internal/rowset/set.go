@@ -155,6 +155,36 @@ func (s *Set) Arc(from, share float64) *Set {
 	return s.Pick(places, nil)
 }
 
+// Where returns the places with any weight that keep accepts.
+func (s *Set) Where(keep func(place int) bool) *Set {
+	var places []int
+	for i := range s.Len() {
+		if keep(i) && s.Weight(i) > 0 {
+			places = append(places, i)
+		}
+	}
+	return s.Pick(places, nil)
+}
+
+// Mean returns the weighted mean of a value for each place.
+func (s *Set) Mean(values []float64) (mean float64) {
+	for i, v := range values {
+		mean += v * s.Weight(i)
+	}
+	return mean * s.Unit / s.Mass
+}
+
+// Resample returns n rows of equal weight that stand for the set.
+func (s *Set) Resample(n int) (rows []float64) {
+	stride := s.Mass / float64(n)
+	for i, due := 0, stride/2; i < s.Len(); i++ {
+		for due -= s.Unit * s.Weight(i); due < 0; due += stride {
+			rows = append(rows, s.Table.Row(s.Row(i))...)
+		}
+	}
+	return rows
+}
+
 // AtMost returns s if it has no more than about n rows, and otherwise an arc of that many.
 func (s *Set) AtMost(n int, from float64) *Set {
 	if count := s.Count(); count > n {
@@ -166,8 +196,17 @@ func (s *Set) AtMost(n int, from float64) *Set {
 // Points returns the points of a set that omits no row, one in each row.
 func (s *Set) Points() linalg.Matrix { return s.Projection.Apply(s.Table, s.Index) }
 
-// Rows returns a copy of the rows of a set that omits none.
-func (s *Set) Rows() []float64 { return s.Through(block.Projection{}).Points().Data }
+// Map returns a value for each row of a set with an Index, copying only a few rows at a time for f.
+func (s *Set) Map(f func(rows []float64) ([]float64, error)) (all []float64, err error) {
+	for index := range slices.Chunk(s.Index, 256+1<<17/s.Table.Cols) {
+		some, err := f(block.Projection{}.Apply(s.Table, index).Data)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, some...)
+	}
+	return all, nil
+}
 
 // load sets the columns of dst to the points from place lo up to hi, and returns their
 // weights, with zeros for the columns to spare. Weightless rows of a whole table are

@@ -1,0 +1,95 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/parallel"
+	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/ou"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+)
+
+// A candidate is a clustering for each fold, and how they did on the rows held out.
+type candidate struct {
+	clusterings []*cluster.Clustering
+	thetas      []linalg.Matrix // their potentials
+	losses      [2][]float64    // of the target's and the source's held-out rows
+	loss        float64
+}
+
+// A crossValidation judges clusterings by the coupling loss of their potentials on held-out rows.
+type crossValidation struct {
+	task           *task
+	process        ou.Process
+	target, source validation
+	divided        bool // whether any row of the target is held out
+	inRuns         bool
+}
+
+// newCrossValidation holds nothing out unless there is something to choose.
+func (t *task) newCrossValidation() *crossValidation {
+	cv := &crossValidation{task: t, process: t.rule.provisional()}
+	if cv.divided = t.target.divisible() && (t.options.Components == 0 || t.choosesShape()); !cv.divided {
+		cv.target, cv.source = t.target.undivided(1), t.source.undivided(1)
+		return cv
+	}
+	cv.inRuns = slices.ContainsFunc(t.tables(), func(s *side) bool { return s.raw.Dependent() })
+	count := min(mostFolds, int(math.Ceil(wantedHeldOut*mostFolds/t.target.sample.Mass)))
+	if cv.inRuns {
+		count = mostFolds // a run counts for little more than a row
+	}
+	cv.target, cv.source = t.target.divide(count, t.phase(1), cv.inRuns), t.source.divide(count, t.phase(1), cv.inRuns)
+	return cv
+}
+
+// judge scores a clustering for each fold, trained on at most the given number of its rows.
+func (cv *crossValidation) judge(clusterings []*cluster.Clustering, rows int) *candidate {
+	t, c := cv.task, &candidate{}
+	if cv.divided {
+		thetas := make([]linalg.Matrix, len(clusterings))
+		parallel.For(len(thetas), func(i int) {
+			if m := clusterings[i]; t.forgets {
+				thetas[i] = m.Forms()
+			} else {
+				thetas[i] = newProblem(m, cv.process, cv.source.folds[i].train.AtMost(max(rows, normalNodes), 0), cv.target.folds[i].train.AtMost(rows, 0)).solve(t.ctx, m)
+			}
+		})
+		c = cv.score(clusterings[0].Layout, thetas)
+	} else {
+		c.loss = clusterings[0].Loss / clusterings[0].Mass()
+	}
+	c.clusterings = clusterings
+	t.report("searching", len(clusterings[0].Clusters), c.loss)
+	return c
+}
+
+// score returns the loss of each fold's θ on the rows that it held out.
+func (cv *crossValidation) score(layout forms.Layout, thetas []linalg.Matrix) *candidate {
+	c := &candidate{thetas: thetas, loss: math.Inf(1)}
+	for i, theta := range thetas {
+		p := problem{layout: layout}
+		if !p.set(theta) {
+			return c
+		}
+		c.losses[0] = append(c.losses[0], linalg.Scale(-1, cv.target.folds[i].held.LogSums(layout, theta))...)
+		c.losses[1] = append(c.losses[1], tilts(cv.source.folds[i].held, cv.process).LogSums(layout, p.startForms())...)
+		// The objective leaves a factor of v open, which must not pass for noise between the folds.
+		ends, starts := c.losses[0][len(c.losses[0])-cv.target.folds[i].held.Len():], c.losses[1][len(c.losses[1])-cv.source.folds[i].held.Len():]
+		level := cv.source.folds[i].held.Mean(starts)
+		linalg.AddTo(ends, level, linalg.Scalar(len(ends), 1).Data)
+		linalg.AddTo(starts, -level, linalg.Scalar(len(starts), 1).Data)
+	}
+	c.loss = linalg.Dot(cv.target.weights, c.losses[0]) + linalg.Dot(cv.source.weights, c.losses[1])
+	return c
+}
+
+// beats reports whether c's loss is lower than the other's by more than the given number of standard errors.
+func (cv *crossValidation) beats(c, other *candidate, margin float64) bool {
+	if !linalg.Finite(c.loss, other.loss) {
+		return linalg.Finite(c.loss)
+	}
+	variance := cv.target.variance(linalg.Add(c.losses[0], -1, other.losses[0])) + cv.source.variance(linalg.Add(c.losses[1], -1, other.losses[1]))
+	return c.loss < other.loss-margin*math.Sqrt(variance)-1e-9 // rounding decides nothing
+}
