@@ -14,7 +14,16 @@ type column struct {
 	doubt   string // why it may not be meant as data
 	counts  bool   // its first rows are row numbers or a clock
 	use     int    // its place in a row of values, or one of the uses below
+
+	startsEmpty bool        // its first rows have only gaps
+	repeats     bool        // its first rows may be those of a category
+	forced      bool        // Options.Categorical lists it
+	known       *dictionary // its levels, if the options give them
+	survey      *survey     // if ReadAll is to find them
 }
+
+// isNumeric reports whether the column's cells are read as numbers, if it is in use.
+func (c *column) isNumeric() bool { return c.known == nil && c.survey == nil }
 
 // The uses of a column that is not among the values.
 const (
@@ -104,14 +113,18 @@ func (r *Reader) choose(named bool) error {
 		return r.errorf(ErrWidth, "the width is %d where %d is wanted", len(picked), o.Width)
 	}
 	r.use(picked, named)
+	r.knowLevels()
+	r.startSurveys()
 	return nil
 }
 
 // use makes the picked columns the values, and fills in the fields that follow from them.
 func (r *Reader) use(picked []int, named bool) {
-	r.Width, r.Carried = len(picked), nil
+	r.Width, r.Carried, r.Categorical = len(picked), nil, nil
 	for place, j := range picked {
-		r.columns[j].use = place
+		if r.columns[j].use = place; r.columns[j].forced {
+			r.Categorical = append(r.Categorical, place)
+		}
 	}
 	if named {
 		r.Names = r.namesOf(picked)
@@ -136,13 +149,9 @@ func (r *Reader) resolve(byName nameIndex) (picked []int, barred map[int]bool, e
 		keys = append(keys, o.Weights)
 	}
 	for k, key := range keys {
-		j, ok := byName.find(strings.TrimSpace(key))
-		if !ok {
-			n, err := strconv.Atoi(strings.TrimSpace(key))
-			if err != nil || n < 1 || n > len(r.columns) {
-				return nil, nil, r.unknownColumn(key)
-			}
-			j = n - 1
+		j, err := r.findColumn(byName, key)
+		if err != nil {
+			return nil, nil, err
 		}
 		if seen[j] {
 			return nil, nil, r.errorf(ErrColumnList, "%s is given twice", r.describe(j))
@@ -154,7 +163,29 @@ func (r *Reader) resolve(byName nameIndex) (picked []int, barred map[int]bool, e
 			r.columns[j].use = asWeight
 		}
 	}
+	for _, key := range o.Categorical {
+		j, err := r.findColumn(byName, key)
+		if err != nil {
+			return nil, nil, err
+		}
+		if barred[j] || picked != nil && !seen[j] {
+			return nil, nil, r.errorf(ErrColumnList, "%s is to be a category, but is left out", r.describe(j))
+		}
+		r.columns[j].forced, r.columns[j].content = true, numbers
+	}
 	return picked, barred, nil
+}
+
+// findColumn finds a column by its name, or else by its number from 1.
+func (r *Reader) findColumn(byName nameIndex, key string) (int, error) {
+	if j, ok := byName.find(strings.TrimSpace(key)); ok {
+		return j, nil
+	}
+	n, err := strconv.Atoi(strings.TrimSpace(key))
+	if err != nil || n < 1 || n > len(r.columns) {
+		return 0, r.unknownColumn(key)
+	}
+	return n - 1, nil
 }
 
 func (r *Reader) unknownColumn(key string) error {
@@ -199,14 +230,21 @@ func (r *Reader) checkOrder(byName nameIndex, picked []int) error {
 	return nil
 }
 
-// pickNumbers returns the columns of numbers, and notes what it leaves out. Row numbers
-// and clocks are left out here only if that gives the wanted width.
+// pickNumbers returns the columns of numbers and those to survey, and notes what it leaves out.
+// Row numbers and clocks are left out here only if that gives the wanted width.
 func (r *Reader) pickNumbers(barred map[int]bool) []int {
 	var holding [nothing + 1][]int
 	for j, c := range r.columns {
-		if !barred[j] {
-			holding[c.content] = append(holding[c.content], j)
+		if barred[j] {
+			continue
 		}
+		if c.content == labels && !c.repeats {
+			r.textColumns++
+		}
+		if r.findsCategories() && (c.content == labels || c.content == nothing && c.name != "") {
+			c.content = numbers
+		}
+		holding[c.content] = append(holding[c.content], j)
 	}
 	for _, j := range holding[nothing] {
 		r.columns[j].use = asVacant
@@ -227,7 +265,6 @@ func (r *Reader) pickNumbers(barred map[int]bool) []int {
 			r.notef(NoteLeftOut, "left out as %s: %s", why, r.describeAll(holding[content]))
 		}
 	}
-	r.textColumns = len(holding[labels])
 	return holding[numbers]
 }
 

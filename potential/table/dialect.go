@@ -11,10 +11,12 @@ type dialect struct {
 	newline     byte
 	separator   byte // a space stands for any run of spaces and tabs
 	singleLines bool // the text at hand is known to have no line break in a cell
+	codes       missingCodes
 
 	// The shape of the rows, which tells one that starts with # from a comment.
-	cells    int
-	labelled bool // the first column holds labels
+	cells     int
+	labelled  bool // the first column holds labels
+	wordsOnly bool // no row has a number
 }
 
 // record returns the first record of text, without its line end, with its length in
@@ -126,7 +128,7 @@ func (d *dialect) hasRowShape(cells []sampleCell) bool {
 	first := cells[0]
 	spaced := bytes.HasPrefix(first.text, []byte("# ")) || len(first.text) == 1 && d.separator == ' '
 	hasValue := slices.ContainsFunc(cells, func(c sampleCell) bool { return c.kind >= dressed || c.kind == missing })
-	return first.kind == missing || len(cells) == d.cells && hasValue && (!spaced || d.labelled && d.separator != ' ')
+	return first.kind == missing || len(cells) == d.cells && (hasValue || d.wordsOnly) && (!spaced || d.labelled && d.separator != ' ')
 }
 
 // A cell is the text between two separators, less its padding and outer quotes.

@@ -1,4 +1,4 @@
-// Package table reads and writes tables of numbers, as delimited text or NumPy's .npy.
+// Package table reads and writes tables of numbers and categories, as delimited text or NumPy's .npy.
 // It touches no files: it works on an [io.Reader] and an [io.Writer].
 //
 // There are three ways to read:
@@ -8,7 +8,8 @@
 //   - [Open], [Reader.Cut] and [Reader.Parse] give chunks of rows, so that several
 //     goroutines can parse them, compute and call [Writer.Encode].
 //
-// To match the columns of a model, set Names and Width in the [Options].
+// To match the columns of a model, set Names, Width, Levels and Missing in the [Options].
+// A gap is NaN, and a category is the number of its level.
 //
 // Values are row-major. What goes wrong in reading is an [*Error], which has a kind and a
 // position. Guesses and omissions are reported in [Info.Notes]. Lines and columns count

@@ -30,9 +30,12 @@ func looksLikeDates(name string, values []float64) bool {
 
 // looksLikeID reports whether a column of integers numbers the rows, or is named as if it did.
 func looksLikeID(name string, p profile) bool {
+	return p.whole() && isNamedAsID(name) || p.ascends() && (p.integers >= fewestRows || p.integers >= 4 && p.steps == p.rises)
+}
+
+func isNamedAsID(name string) bool {
 	lower := strings.ToLower(name)
-	named := lower == "id" || lower == "index" || strings.HasSuffix(lower, "_id") || strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID")
-	return p.whole() && named || p.ascends() && (p.integers >= fewestRows || p.integers >= 4 && p.steps == p.rises)
+	return lower == "id" || lower == "index" || strings.HasSuffix(lower, "_id") || strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "ID")
 }
 
 // fewestRows is how many rows it takes before a pattern in a column is more than chance.
@@ -79,9 +82,14 @@ func isSteady(n int, step func(i int) float64) bool {
 func (r *Reader) choseByDefault() bool { return r.options.Columns == nil && r.options.Width == 0 }
 
 // checkMostlyNumbers refuses a table whose few columns of numbers are unlikely to be its data.
+// Categories do not count against it, and nor does named text where they are looked for.
 func (r *Reader) checkMostlyNumbers() error {
-	if r.choseByDefault() && r.textColumns > r.Width {
-		return r.errorf(ErrMostlyText, "%d columns are text and only %d can be used, so this may not be a table of numbers", r.textColumns, r.Width)
+	usable := r.Width
+	if r.findsCategories() {
+		usable -= r.textColumns
+	}
+	if r.choseByDefault() && r.textColumns > usable && !(r.findsCategories() && r.Names != nil) {
+		return r.errorf(ErrMostlyText, "%d columns are text and only %d can be used, so this may not be a table of numbers", r.textColumns, usable)
 	}
 	return nil
 }
@@ -102,7 +110,7 @@ func (r *Reader) reviewColumns(t *Table) {
 			}
 			return d
 		}
-		if c.use >= 0 && t.Rows > r.Width && isSteady(t.Rows-1, step) {
+		if c.use >= 0 && !c.forced && t.Rows > r.Width && isSteady(t.Rows-1, step) {
 			counters = append(counters, j)
 		} else if c.use >= 0 {
 			kept = append(kept, j)
@@ -130,6 +138,12 @@ func (r *Reader) keepOnly(t *Table, kept []int) {
 		}
 	}
 	t.Values = narrow
+	if all := r.Levels; all != nil {
+		r.Levels = nil
+		for _, j := range kept {
+			r.Levels = append(r.Levels, all[r.columns[j].use])
+		}
+	}
 	for j, c := range r.columns {
 		if c.use >= 0 {
 			r.columns[j].use = asCarried

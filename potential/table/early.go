@@ -52,12 +52,17 @@ func (t *textSource) settles(above, rows sample) bool {
 			return false
 		}
 	}
+	named := slices.ContainsFunc(above, func(r *sampleRow) bool { return r.places(t.options.Names) != nil })
 	for j, c := range t.columns {
-		if _, isTruth := truth(last.cells[j].text); c.use >= 0 && last.cells[j].kind != number && !isTruth {
+		cell := last.cells[j]
+		_, isTruth := truth(cell.text)
+		isGap := named && t.keepsGaps() && cell.kind <= missing && last.hasNumber()
+		isLevel := c.known != nil && (named && last.hasNumber() || c.known.find(cell.text) != unseen)
+		if c.use >= 0 && cell.kind != number && !isTruth && !isGap && !isLevel {
 			return false
 		}
 	}
-	if slices.ContainsFunc(above, func(r *sampleRow) bool { return r.places(t.options.Names) != nil }) {
+	if named {
 		return true
 	}
 	// Columns go by position, so each must show what it holds. The first row must not be

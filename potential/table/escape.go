@@ -11,6 +11,14 @@ func isFormula(text []byte) bool {
 	return len(text) > 0 && strings.IndexByte("=+-@\t\r", text[0]) >= 0 || bytes.HasPrefix(text, []byte("sep="))
 }
 
+// unescape drops the apostrophe that keeps a name or a level from being a formula.
+func unescape(text []byte) []byte {
+	if len(text) > 0 && text[0] == '\'' && isFormula(bytes.TrimLeft(text, "'")) {
+		return text[1:]
+	}
+	return text
+}
+
 // appendCell appends a carried cell, in whatever encoding it has. An apostrophe keeps it
 // from being a formula, unless it is only a signed number.
 func appendCell(dst, text []byte) []byte {

@@ -10,6 +10,9 @@ import (
 // rows is never dropped without a note.
 func (t *textSource) findHeader(s sample) (names []sampleCell, rows sample, err error) {
 	width := s.usualWidth()
+	if names, rows, ok := t.headerOfWords(s); ok {
+		return names, rows, nil
+	}
 	if width == 0 {
 		return t.headerOfMissing(s)
 	}
@@ -78,6 +81,31 @@ func (t *textSource) doubtUnnamed(title, rows sample, profiles []profile) error 
 	}
 	t.notef(NoteGuessedLayout, "%.40q on line %d is read as two numbers, though it may be one; %s", first.record, first.line, advice)
 	return nil
+}
+
+// headerOfWords handles a table of categories alone. Its first full line is names, unless
+// that line's labels are those of rows.
+func (t *textSource) headerOfWords(s sample) (names []sampleCell, rows sample, ok bool) {
+	if len(s) < 2 || !t.findsCategories() && t.options.Categorical == nil && t.options.Levels == nil {
+		return nil, nil, false
+	}
+	width := len(s[len(s)/2].cells)
+	top := slices.IndexFunc(s, func(r *sampleRow) bool { return len(r.cells) == width && r.width() >= min(2, width) })
+	numeric := func(p profile) bool { return p.numbers() > 0 && p.numbers() >= p.kinds[word] }
+	if top < 0 || slices.ContainsFunc(s[max(top+1, len(s)/2):].profiles(width), numeric) {
+		return nil, nil, false
+	}
+	t.noteSkipped(s[:top], "a title")
+	first, below := s[top], s[top+1:]
+	for j, c := range first.cells {
+		recurs := func(r *sampleRow) bool {
+			return j < len(r.cells) && bytes.Equal(r.cells[j].text, c.text) && !bytes.Equal(r.record, first.record)
+		}
+		if c.kind == word && slices.ContainsFunc(below, recurs) && first.places(t.options.Names) == nil {
+			return nil, s[top:], true
+		}
+	}
+	return first.cells[:first.width()], below, true
 }
 
 // headerOfMissing handles a sample with no number: rows can follow names only if they
@@ -311,9 +339,5 @@ func (t *textSource) namesInComment(first *sampleRow, width int) []sampleCell {
 
 // nameOf returns the name in a cell of the header, as valid UTF-8.
 func nameOf(c cell) string {
-	name := c.unquoted()
-	if len(name) > 0 && name[0] == '\'' && isFormula(bytes.TrimLeft(name, "'")) {
-		name = name[1:] // added by appendName
-	}
-	return validName(string(name))
+	return validName(string(unescape(c.unquoted())))
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ const (
 
 func openText(r *Reader, src io.Reader, start []byte) (source, error) {
 	t := &textSource{Reader: r, src: src, buffer: start, unread: start, firstLabelled: make(map[string]int64)}
-	t.newline = '\n'
+	t.newline, t.codes = '\n', r.declared
 	if r.options.Size == 0 && r.options.Width > 0 {
 		if settled, err := t.startEarly(); settled || err != nil {
 			return t, err
@@ -99,8 +100,16 @@ func (t *textSource) findLayout(head []byte, whole bool) (above, rows sample, er
 
 // startAt makes the first of the rows in the head the next to be cut.
 func (t *textSource) startAt(rows sample) {
-	t.unread, t.line = bytes.TrimPrefix(t.unread, []byte(byteOrderMark))[rows[0].offset:], rows[0].line
-	t.onlyNumbers = len(t.Carried) == 0
+	text, start := bytes.TrimPrefix(t.unread, []byte(byteOrderMark)), rows[0].offset
+	for t.line = rows[0].line; start > 0; t.line-- { // a sample leaves out rows of gaps
+		above := bytes.LastIndexByte(text[:start-1], t.newline) + 1
+		if !t.isRowOfGaps(bytes.TrimRight(text[above:start], "\r\n")) {
+			break
+		}
+		start = above
+	}
+	t.unread = text[start:]
+	t.onlyNumbers = len(t.Carried) == 0 && !slices.ContainsFunc(t.columns, func(c column) bool { return !c.isNumeric() })
 	t.singleLines = t.singleLines || t.onlyNumbers
 }
 
@@ -108,7 +117,7 @@ func (t *textSource) startAt(rows sample) {
 func (t *textSource) findColumns(names []sampleCell, rows sample) error {
 	width := len(names)
 	if names == nil {
-		width = rows.usualWidth()
+		width = cmp.Or(rows.usualWidth(), len(rows[0].cells))
 	}
 	if max(width, len(rows[0].cells)) > MaxColumns {
 		return t.errorf(ErrTooLarge, "there are more than the limit of %d columns", MaxColumns)
@@ -125,9 +134,18 @@ func (t *textSource) findColumns(names []sampleCell, rows sample) error {
 		t.notef(NoteRenamed, `the name of column %d is not UTF-8, and is read as %.40q; save the file as UTF-8 ("CSV UTF-8" in Excel)`, j+1, written[j])
 	}
 	t.columns = make([]column, width)
+	anyLevel := newDictionary(slices.Concat(t.options.Levels...))
 	for j, name := range distinct(slices.Clone(written)) {
 		p := profiles[j]
 		c := column{name: name, content: p.content(), doubt: doubtAbout(name, p, rows, j)}
+		c.startsEmpty = p.kinds[word]+p.numbers() == 0
+		if t.findsCategories() && (p.kinds[word]-p.truths > p.numbers() || p.truths > 0 && p.numbers() == 0) {
+			c.content = labels
+		}
+		c.repeats = c.content == labels && rows.mayBeCategory(j)
+		if c.content == labels && t.options.Levels != nil && rows.hasLevel(j, anyLevel) {
+			c.content = numbers // so that it counts where columns go by position
+		}
 		if t.options.Width > 0 && t.options.Width < width {
 			c.counts = isCounter(rows.column(j))
 		}

@@ -13,7 +13,8 @@ func (t *textSource) numbersIn(record []byte) iter.Seq2[int, []byte] {
 		for j := 0; j < len(t.columns) && more; j++ {
 			var c cell
 			c, rest, more, _ = t.dialect.cut(rest)
-			if use := t.columns[j].use; (use >= 0 || use == asWeight) && isNumber(c.text) && !yield(j, c.text) {
+			column := &t.columns[j]
+			if (column.use >= 0 && (column.isNumeric() || column.startsEmpty) || column.use == asWeight) && isNumber(c.text) && !yield(j, c.text) {
 				return
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 
 	"github.com/sbridge/sbridge/internal/kernel"
 )
@@ -122,11 +123,28 @@ func (n *npySource) parse(c *Chunk) error {
 	if !n.asIs || n.fortran {
 		n.pick(c, all)
 	}
+	n.replaceCodes(c)
 	// The sum of squares is small only if every value is.
 	if kernel.Dot(c.Values, c.Values)+kernel.Dot(c.Weights, c.Weights) < MaxMagnitude*MaxMagnitude/2 {
 		return nil
 	}
 	return n.check(c)
+}
+
+// replaceCodes puts NaN in place of the missing codes, except among the numbers of levels.
+func (n *npySource) replaceCodes(c *Chunk) {
+	if n.declared.numbers == nil {
+		return
+	}
+	single := n.element.class == 'f' && n.element.size == 4
+	for i, x := range c.Values {
+		isLevel := n.Levels != nil && n.Levels[i%n.Width] != nil
+		for _, code := range n.declared.numbers {
+			if !isLevel && (x == code || single && x == float64(float32(code))) { // a float32 has rounded the code
+				c.Values[i] = math.NaN()
+			}
+		}
+	}
 }
 
 // read fills dst with the rows from first on, in the order in which they are stored.
@@ -182,7 +200,7 @@ func (n *npySource) check(c *Chunk) error {
 			var err error
 			if column.use == asWeight {
 				err = checkValue(c.Weights[i])
-			} else if column.use >= 0 {
+			} else if column.use >= 0 && !(n.keepsGaps() && math.IsNaN(c.Values[i*n.Width+column.use])) {
 				err = checkValue(c.Values[i*n.Width+column.use])
 			}
 			if err != nil && !(n.options.SkipIncomplete && errors.Is(err, ErrIncomplete)) {

@@ -87,10 +87,8 @@ func (m marks) value(text []byte) (float64, error) {
 		return x, nil
 	case ok:
 		return 0, tooLarge(string(text))
-	case len(text) == 0:
-		return 0, ErrIncomplete.errorf("the cell is empty")
 	case isMissing(text):
-		return 0, ErrIncomplete.errorf("the value is %.40q", text)
+		return 0, incomplete(text)
 	case isNumber(text):
 		return 0, ErrMalformed.errorf("%.40q may have a thousands separator or another decimal mark than the rest; save the numbers with decimal points and no grouping", text)
 	case isDressed(text):
@@ -140,9 +138,10 @@ func isDressed(text []byte) bool {
 
 func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
-// appendNumber appends the shortest digits that read back as x.
+// appendNumber appends the shortest digits that read back as x. A whole number that fits
+// in an int64 has no exponent.
 func appendNumber(dst []byte, x float64) []byte {
-	if size := math.Abs(x); size >= 1e-4 && size < 1e16 || x == 0 {
+	if size := math.Abs(x); size >= 1e-4 && size < 1<<63 || x == 0 {
 		return strconv.AppendFloat(dst, x, 'f', -1, 64)
 	}
 	return strconv.AppendFloat(dst, x, 'e', -1, 64)

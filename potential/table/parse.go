@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"math"
 )
 
 func (t *textSource) parse(c *Chunk) error {
@@ -23,7 +24,7 @@ func (t *textSource) explain(fault error, record []byte, j int, isFirst bool) er
 		return ErrSummary.errorf("the row is labelled %q, %s", label, summaryAdvice)
 	}
 	row := sampleRow{cells: t.split(record)}
-	if e, ok := fault.(*Error); ok && isFirst && t.Names != nil && 2*row.profile().kinds[number] < t.Width {
+	if e, ok := fault.(*Error); ok && isFirst && t.Names != nil && 2*row.profile().kinds[number] < t.numericWidth() {
 		return e.Kind.errorf("if this line gives units, delete it; otherwise %w", e.Err)
 	}
 	return fault
@@ -37,10 +38,10 @@ func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault err
 	markKnown := c.marks != point|comma
 	for j := 0; j < len(t.columns) || more; j++ {
 		// Most cells are bare numbers, whose end is found by reading them.
-		if j < len(t.columns) && mark != t.separator {
+		if j < len(t.columns) && mark != t.separator && t.columns[j].isNumeric() {
 			use := t.columns[j].use
 			if x, n := scanDecimal(record, mark); n > 0 && (n == len(record) || record[n] == t.separator) && (use >= 0 || use == asCarried && mark == '.') &&
-				(markKnown || markOf(record[:n]) == 0) {
+				(markKnown || markOf(record[:n]) == 0) && !t.declared.hasNumber(x) {
 				if use >= 0 {
 					values[use] = x
 				} else {
@@ -66,15 +67,25 @@ func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault err
 			continue
 		}
 		switch use := t.columns[j].use; {
+		case use >= 0 && t.columns[j].known != nil:
+			values[use], err = t.level(t.columns[j].known, c.label(next))
+		case use >= 0 && t.columns[j].survey != nil:
+			if isSubtotal(next.text) {
+				return j, subtotal(next.text)
+			}
+			values[use] = math.NaN()
+			c.surveyed = append(c.surveyed, surveyCell{i, j, c.label(next), c.spans[i].line})
 		case use >= 0:
-			values[use], err = c.marks.value(next.text)
+			values[use], err = t.number(c.marks, next.text)
 		case use == asWeight:
-			c.Weights[i], err = c.marks.value(next.text)
+			if c.Weights[i], err = t.number(c.marks, next.text); math.IsNaN(c.Weights[i]) {
+				err = incomplete(next.text)
+			}
 			fallthrough
 		default:
 			c.carried = append(appendCell(c.carried, next.unquoted()), ',')
 			if isSubtotal(next.text) {
-				return j, ErrSummary.errorf("the row is labelled %.40q, %s", next.text, summaryAdvice)
+				return j, subtotal(next.text)
 			}
 			if use == asVacant && kindOf(next.text) == number {
 				err = ErrLateNumber.errorf("a number follows the empty cells at the top of the column")
@@ -90,4 +101,14 @@ func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault err
 		}
 	}
 	return at, fault
+}
+
+// numericWidth counts the columns in use that are read as numbers.
+func (t *textSource) numericWidth() (n int) {
+	for _, c := range t.columns {
+		if c.use >= 0 && c.isNumeric() {
+			n++
+		}
+	}
+	return n
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/sbridge/sbridge/internal/parallel"
 )
 
-// A Table is all the complete rows of a file.
+// A Table is all the rows of a file, less those that Options.SkipIncomplete leaves out.
 type Table struct {
 	Info
 	Values  []float64 // Rows × Width
@@ -80,6 +80,11 @@ func (r *Reader) ReadAll() (*Table, error) {
 		if err := r.checkRowCount(int64(t.Rows + c.Rows)); err != nil {
 			return err
 		}
+		if len(c.surveyed) > 0 {
+			if err := r.source.(*textSource).surveyChunk(c, t.Rows); err != nil {
+				return err
+			}
+		}
 		from := 0
 		for _, to := range append(c.Incomplete, c.Rows) {
 			if rows := c.Values[from*r.Width : to*r.Width]; whole == nil {
@@ -102,25 +107,38 @@ func (r *Reader) ReadAll() (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.Rows == 0 {
-		return nil, r.errorf(ErrNoCompleteRow, "none of the %d rows is complete", t.Skipped)
+	if err := r.checkSomeComplete(&t); err != nil {
+		return nil, err
 	}
 	if whole != nil {
 		t.Values = whole[:t.Rows*r.Width]
 	} else {
 		t.Values = values.join()
 	}
+	if r.weighed {
+		t.Weights = weights.join()
+	}
+	if r.Format == CSV {
+		if err := r.finishSurveys(&t); err != nil {
+			return nil, err
+		}
+	}
 	r.reviewColumns(&t)
 	if r.Format == CSV && endsInSums(t.Values, r.Width) {
 		r.notef(NoteTotals, "line %d is the sum of the rows above it but is used as data; delete it if it is a row of totals", t.Line(t.Rows-1))
 	}
-	if r.weighed {
-		if t.Weights = weights.join(); slices.Max(t.Weights) == 0 {
-			return nil, r.errorf(ErrWeights, "the weights in column %q are all zero", r.options.Weights)
-		}
+	if r.weighed && slices.Max(t.Weights) == 0 {
+		return nil, r.errorf(ErrWeights, "the weights in column %q are all zero", r.options.Weights)
 	}
 	t.Info = r.Info
 	return &t, nil
+}
+
+func (r *Reader) checkSomeComplete(t *Table) error {
+	if t.Rows == 0 {
+		return r.errorf(ErrNoCompleteRow, "none of the %d rows is complete", t.Skipped)
+	}
+	return nil
 }
 
 // A pile collects an unknown number of values without the copies that append leaves behind.

@@ -29,6 +29,22 @@ type Options struct {
 	// ReadAll leaves them out, and Parse marks them.
 	SkipIncomplete bool
 
+	// Gaps reads an empty cell, NA, NaN and the like as NaN, unless SkipIncomplete is set.
+	// Missing lists more values that stand for a gap, as numbers or text, such as "-999".
+	Gaps    bool
+	Missing []string
+
+	// Categories has ReadAll read a column of text, or of True and False, as the numbers of
+	// its levels, unless it holds ids, free text or dates. It has no effect with a Width.
+	// Categorical lists columns, as Columns does, to read so whatever they hold. Both are
+	// for ReadAll alone.
+	Categories  bool
+	Categorical []string
+
+	// Levels are those of a model or of another table, for each of the Width columns, and
+	// nil for one of numbers. A label is read as its index there, or as −1 if it is new.
+	Levels [][]string
+
 	// Size is the length in bytes of a regular file, or 0 for anything else. With it, a
 	// truncated .npy fails in Open, and one that is an io.ReaderAt and an io.Seeker is
 	// read in parallel.
@@ -48,6 +64,13 @@ type Info struct {
 	Shape   []int    // of a row, if a .npy has three or more dimensions and all are used
 	Carried []string // names of the columns of a text table that are not values
 
+	// Levels has the labels of each category, and nil for a column of numbers. It is nil if
+	// there is no category. Those that ReadAll finds are in order of falling frequency.
+	Levels [][]string
+	// Categorical has the places in a row of the columns that Options.Categorical lists.
+	// In a .npy they keep their numbers, and have no Levels.
+	Categorical []int
+
 	// Notes are what the user should be told. The text of each begins with Name.
 	// Open makes most of them, and reaching the end of the table may add more.
 	Notes []potential.Note
@@ -63,7 +86,8 @@ type Reader struct {
 	options     Options
 	source      source
 	columns     []column
-	textColumns int // left out by default
+	declared    missingCodes
+	textColumns int // of text that is no category
 	weighed     bool
 	next        int64 // index of the next row to cut
 }
@@ -83,7 +107,7 @@ func Open(src io.Reader, name string, options Options) (*Reader, error) {
 	if options.Names != nil {
 		options.Width = len(options.Names)
 	}
-	r := &Reader{Info: Info{Name: name}, Rows: -1, options: options}
+	r := &Reader{Info: Info{Name: name}, Rows: -1, options: options, declared: newMissingCodes(options.Missing)}
 	head, err := io.ReadAll(io.LimitReader(src, 1)) // a line of text may be shorter than the magic
 	if err == nil && string(head) == npyMagic[:1] {
 		head, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), src), int64(len(npyMagic))))
@@ -121,6 +145,8 @@ type Chunk struct {
 	carried    []byte    // the carried cells in the form that Writer writes
 	carriedEnd []int     // where each row's end in carried
 	unpicked   []float64 // all the columns of a .npy
+	unquoted   []byte    // the labels that hold quotes
+	surveyed   []surveyCell
 }
 
 // A span is where a row of text lies in Chunk.raw, and the line on which it starts.
@@ -161,10 +187,11 @@ func (r *Reader) Cut(c *Chunk, maxRows int) (bool, error) {
 }
 
 // Parse turns the rows that Cut took into numbers. Calls on different chunks may overlap
-// with each other and with Cut. All values are finite, and no weight is negative.
+// with each other and with Cut. All values but gaps are finite, and no weight is negative.
 func (r *Reader) Parse(c *Chunk) error {
 	c.Values = resize(c.Values, c.Rows*r.Width)
 	c.Incomplete, c.carried, c.carriedEnd = c.Incomplete[:0], c.carried[:0], c.carriedEnd[:0]
+	c.unquoted, c.surveyed = c.unquoted[:0], c.surveyed[:0]
 	if r.weighed {
 		c.Weights = resize(c.Weights, c.Rows)
 	} else {

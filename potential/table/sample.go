@@ -55,7 +55,11 @@ func (d *dialect) split(record []byte) (cells []sampleCell) {
 	for more := true; more && len(cells) <= MaxColumns; {
 		var c cell
 		c, record, more, _ = d.cut(record) // a bad quote is reported if the record is a row
-		cells = append(cells, sampleCell{c, kindOf(c.text)})
+		kind := kindOf(c.text)
+		if kind != number && d.codes.hasText(c.text) {
+			kind = missing
+		}
+		cells = append(cells, sampleCell{c, kind})
 	}
 	return cells
 }
@@ -78,6 +82,9 @@ func (d *dialect) sample(head []byte, ended bool, most int) (s sample) {
 		offset, line = offset+size, line+int64(lines)
 	}
 	d.cells = cmp.Or(plain.usualWidth(), all.usualWidth())
+	if d.wordsOnly = d.cells == 0 && len(plain) > 1 && len(plain[0].cells) > 1; d.wordsOnly {
+		d.cells = len(plain[0].cells)
+	}
 	unspaced := slices.DeleteFunc(all.body(d.cells), func(r *sampleRow) bool { return bytes.HasPrefix(r.cells[0].text, []byte("# ")) })
 	d.labelled = unspaced.profiles(1)[0].content() == labels
 	var comment *sampleRow
@@ -137,6 +144,9 @@ func (d *dialect) findSeparator(head []byte, ended bool) {
 			if i > 0 && len(row.cells) > 1 && len(s[i-1].cells) == len(row.cells) && !s[i-1].hasNumber() && row.hasNumber() {
 				weight = 4 // a header agrees
 			}
+		}
+		if score == 0 && d.separator != ' ' && len(s) > 1 && len(s[0].cells) > 1 && len(s[0].cells) == len(s[1].cells) {
+			score, weight = 1, 2 // a table of words
 		}
 		if score*weight > bestScore {
 			best, bestScore, bestWeight = d.separator, score*weight, weight

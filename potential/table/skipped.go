@@ -5,7 +5,7 @@ import "bytes"
 // isRow reports whether a record below the header is a row, and not a blank line, a
 // comment or a repeat of the header.
 func (t *textSource) isRow(record []byte) bool {
-	return !t.isBlank(record) && !t.header.has(record) && (!t.startsWithHash(record) || t.hasRowShape(t.split(record)))
+	return t.isRowOfGaps(record) || !t.isBlank(record) && !t.header.has(record) && (!t.startsWithHash(record) || t.hasRowShape(t.split(record)))
 }
 
 // isPlainRow is a quick test that most rows pass, and that nothing else does: the record
@@ -33,14 +33,14 @@ func newHeader(above sample, first *sampleRow) header {
 
 func (h *header) has(record []byte) bool { return h.starts[record[0]] && h.lines[string(record)] }
 
-// gaps counts the lines that are skipped below the first row. Blank lines count only once
+// skippedLines counts the lines that are skipped below the first row. Blank lines count only once
 // something follows them.
-type gaps struct {
+type skippedLines struct {
 	count, pending int64
 	firstLine      int64
 }
 
-func (g *gaps) add(line int64, blank bool) {
+func (g *skippedLines) add(line int64, blank bool) {
 	if g.firstLine == 0 {
 		g.firstLine = line
 	}
@@ -49,15 +49,15 @@ func (g *gaps) add(line int64, blank bool) {
 	}
 }
 
-func (g *gaps) confirm() { g.count, g.pending = g.count+g.pending, 0 }
+func (g *skippedLines) confirm() { g.count, g.pending = g.count+g.pending, 0 }
 
-// noteGaps says, once, how many lines were skipped.
-func (t *textSource) noteGaps() {
+// noteSkippedLines says, once, how many lines were skipped.
+func (t *textSource) noteSkippedLines() {
 	const why = "blank, a comment or a repeat of the header"
-	if g := t.gaps; g.count == 1 {
+	if g := t.skipped; g.count == 1 {
 		t.notef(NoteSkippedLines, "skipped 1 line among the rows, line %d, as %s", g.firstLine, why)
 	} else if g.count > 1 {
 		t.notef(NoteSkippedLines, "skipped %d lines among the rows, from line %d on, each as %s", g.count, g.firstLine, why)
 	}
-	t.gaps = gaps{}
+	t.skipped = skippedLines{}
 }

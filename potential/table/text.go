@@ -20,9 +20,9 @@ type textSource struct {
 	// No cell is text, so a stray quote spoils one line and does not swallow the next ones.
 	onlyNumbers bool
 
-	marks  marks // 0 until a row shows its decimal mark
-	header header
-	gaps   gaps
+	marks   marks // 0 until a row shows its decimal mark
+	header  header
+	skipped skippedLines
 
 	last          []byte // the latest row
 	lastLine      int64
@@ -108,11 +108,11 @@ func (t *textSource) cut(c *Chunk, maxRows int) (err error) {
 			t.passHeadRow(record)
 		}
 		if isRow {
-			t.gaps.confirm()
+			t.skipped.confirm()
 			c.spans = append(c.spans, span{int32(end - len(record)), int32(end), t.line})
 			c.Rows++
 		} else {
-			t.gaps.add(t.line, t.isBlank(record))
+			t.skipped.add(t.line, t.isBlank(record))
 		}
 		if t.line += int64(lines); c.Rows > 0 {
 			taken += size
@@ -122,7 +122,7 @@ func (t *textSource) cut(c *Chunk, maxRows int) (err error) {
 	}
 	c.raw, t.unread, c.marks = append(c.raw, t.unread[:taken]...), t.unread[taken:], t.marksSoFar()
 	if c.Rows == 0 {
-		t.noteGaps()
+		t.noteSkippedLines()
 		return t.checkLastRow()
 	}
 	row := c.spans[c.Rows-1]

@@ -37,11 +37,18 @@ func isSubtotal(label []byte) bool {
 	return false
 }
 
+func subtotal(label []byte) error {
+	return ErrSummary.errorf("the row is labelled %.40q, %s", label, summaryAdvice)
+}
+
 const summaryAdvice = "so it seems to sum up the others; delete it, or change the label if it is data"
 
 // checkLastRow refuses a table that ends in a summary, unless the label is an ordinary one
 // that the first rows have too.
 func (t *textSource) checkLastRow() error {
+	if first, _, _, _ := t.dialect.cut(t.last); t.columns[0].known.find(first.text) != unseen {
+		return nil
+	}
 	if label := t.summaryLabel(t.last); label != "" && (t.firstLabelled[label] == 0 || t.firstLabelled[label] == t.lastLine) {
 		return t.locate(ErrSummary.errorf("the last row is labelled %q, %s", label, summaryAdvice), t.lastLine, 0)
 	}

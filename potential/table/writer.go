@@ -22,8 +22,13 @@ type Layout struct {
 
 	// For CSV, whose columns are Leading, then Carried, then the values.
 	Leading []Leading
-	Carried []string // Reader.Carried, or nil to drop those cells
-	Names   []string // of the values; nil gives x1, x2, …
+	Carried []string   // Reader.Carried, or nil to drop those cells
+	Names   []string   // of the values; nil gives x1, x2, …
+	Levels  [][]string // as in Info; a category is written as its label
+
+	// Fill, if it reads text, has a CSV repeat its rows after the Leading columns, cell for
+	// cell, with the values only in their gaps. Carried is then not used.
+	Fill *Reader
 
 	// For .npy, which holds only the values, as float64.
 	//
@@ -47,10 +52,11 @@ type Leading struct {
 type Writer struct {
 	dst      io.Writer
 	layout   Layout
-	perRow   int   // values in a .npy for each input row
-	perEntry int   // values for each index of a .npy's first dimension
-	start    int64 // where a header that has to be replaced is
-	rows     int64 // input rows written
+	levels   [][][]byte // for each value, its levels as cells
+	perRow   int        // values in a .npy for each input row
+	perEntry int        // values for each index of a .npy's first dimension
+	start    int64      // where a header that has to be replaced is
+	rows     int64      // input rows written
 }
 
 // ErrRowCount is returned by NewWriter for a .npy of unknown length that cannot be rewound.
@@ -83,6 +89,9 @@ func NewWriter(dst io.Writer, layout Layout) (*Writer, error) {
 	if layout.Shape == nil {
 		layout.Shape = []int{stored}
 	}
+	if layout.Fill != nil && (layout.Fill.Format != CSV || layout.Format != CSV) {
+		layout.Fill = nil
+	}
 	w := &Writer{dst: dst, layout: layout, perRow: stored * layout.Repeat, perEntry: 1}
 	for _, n := range layout.Shape {
 		w.perEntry *= n
@@ -93,7 +102,7 @@ func NewWriter(dst io.Writer, layout Layout) (*Writer, error) {
 	var header []byte
 	switch {
 	case layout.Format == CSV:
-		header = w.csvHeader()
+		header, w.levels = w.csvHeader(), levelCells(layout.Levels, layout.Width)
 	case layout.Rows >= 0:
 		header = w.npyHeader(layout.Rows)
 	default:
@@ -122,11 +131,16 @@ func (w *Writer) csvHeader() (header []byte) {
 	for j := len(names); j < w.layout.Width; j++ {
 		names = append(names, placeholder(j))
 	}
+	carried := w.layout.Carried
+	if w.layout.Fill != nil {
+		names, carried = w.layout.Fill.fillNames(names), nil
+	}
+	last := len(names)
 	for _, column := range w.layout.Leading {
 		names = append(names, column.Name)
 	}
-	names = distinct(append(names, w.layout.Carried...)) // the values come first, to keep their names
-	for _, name := range slices.Concat(names[w.layout.Width:], names[:w.layout.Width]) {
+	names = distinct(append(names, carried...)) // the values come first, to keep their names
+	for _, name := range slices.Concat(names[last:], names[:last]) {
 		header = append(appendName(header, name), ',')
 	}
 	header[len(header)-1] = '\n'
@@ -179,38 +193,53 @@ func (w *Writer) Encode(b *Block, first int64, values []float64, from *Chunk) {
 			continue
 		}
 		for k := range w.layout.Repeat {
-			out = w.appendOutputRow(out, first+int64(i), k, carried, results[k*w.layout.Width:][:w.layout.Width])
+			row := results[k*w.layout.Width:][:w.layout.Width]
+			switch out = w.appendLeading(out, first+int64(i), k); {
+			case w.layout.Format == NPY:
+				out = appendFloats(out, row)
+			case w.layout.Fill != nil:
+				out = w.appendFilled(out, from, i, row)
+			default:
+				out = w.appendRow(append(out, carried...), row)
+			}
 		}
 	}
 	b.buffer, b.bytes = out, out
 }
 
-// appendOutputRow appends output row k of an input row.
-func (w *Writer) appendOutputRow(dst []byte, row int64, k int, carried []byte, values []float64) []byte {
-	if w.layout.Format == NPY {
-		for _, column := range w.layout.Leading {
-			dst = appendFloats(dst, []float64{column.Value(row, k)})
-		}
-		return appendFloats(dst, values)
-	}
+// appendLeading appends the leading cells of output row k of an input row.
+func (w *Writer) appendLeading(dst []byte, row int64, k int) []byte {
 	for _, column := range w.layout.Leading {
-		dst = append(appendNumber(dst, column.Value(row, k)), ',')
+		if x := column.Value(row, k); w.layout.Format == NPY {
+			dst = appendFloats(dst, []float64{x})
+		} else {
+			dst = append(appendNumber(dst, x), ',')
+		}
 	}
-	return appendRow(append(dst, carried...), values)
+	return dst
 }
 
 // appendRow appends values and a line end.
-func appendRow(dst []byte, values []float64) []byte {
+func (w *Writer) appendRow(dst []byte, values []float64) []byte {
 	if math.IsNaN(values[0]) && isSeparatorsOnly(dst) {
 		dst = append(dst, `""`...) // readers skip a line with nothing but separators
 	}
-	for _, x := range values {
-		if !math.IsNaN(x) {
-			dst = appendNumber(dst, x)
-		}
-		dst = append(dst, ',')
+	for j, x := range values {
+		dst = append(w.appendValue(dst, j, x), ',')
 	}
 	dst[len(dst)-1] = '\n'
+	return dst
+}
+
+// appendValue appends the cell for value j of a row. It is empty for NaN, and for a level
+// that has no label.
+func (w *Writer) appendValue(dst []byte, j int, x float64) []byte {
+	switch levels := w.levels[j]; {
+	case levels == nil && !math.IsNaN(x):
+		return appendNumber(dst, x)
+	case x >= 0 && x < float64(len(levels)) && x == math.Floor(x):
+		return append(dst, levels[int(x)]...)
+	}
 	return dst
 }
 

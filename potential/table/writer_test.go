@@ -81,7 +81,7 @@ func TestWritingCSV(t *testing.T) {
 		layout Layout
 		want   string
 	}{
-		{"1,2\nNA,3\n1e-7,1e16\n", Layout{}, "x1,x2\n1,2\n\"\",\n1e-07,1e+16\n"},
+		{"1,2\nNA,3\n1e-7,1e16\n", Layout{}, "x1,x2\n1,2\n\"\",\n1e-07,10000000000000000\n"},
 		{",=x,@tag\n-1,1,=1+1\n5,2,\"a,\"\"b\"\n6,,#c\n", Layout{}, ",'@tag,\"'=x\"\n-1,'=1+1,1\n5,\"a,\"\"b\",2\n6,\"#c\",\n"},
 		{"t;x\na;1,5\nb;NA\nc;3\n", Layout{Repeat: 2, Leading: leading},
 			"t,t.1,x\n0,a,1.5\n1,a,1.5\n1000000,b,\n1000001,b,\n2000000,c,3\n2000001,c,3\n"},
