@@ -5,6 +5,10 @@
 // saves and loads it. It is a [Bridge], which has the mathematics, seen through a
 // [Frame], which has the data's units.
 //
+// A model of a real table also has a [Kind] for each column: a category, whole numbers, a
+// bounded or skewed amount. Kinds are one layer around the same mixture. In a row a gap is
+// NaN, and a category of text is the number of its level.
+//
 // # Conventions
 //
 // Rows are held one after another in a plain []float64. Results go to a first

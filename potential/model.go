@@ -30,6 +30,7 @@ var ErrNoLaw = errors.New("the model was fitted between two tables, so it has no
 type Model struct {
 	Columns []string // the names of the columns, if they have any
 	Shape   []int    // the shape of one row, if rows are images
+	Missing []string // the codes that stood for gaps in the fitted table, for whoever reads the next one
 	Fit     *Record  // how the model was fitted, if that is known
 
 	frame  frameView
@@ -38,6 +39,11 @@ type Model struct {
 	limit  float64 // the largest entry of a row whose squares cannot overflow on the way
 
 	fingerprint func() uint64 // nil for common noise
+
+	width  int
+	kinds  []Kind // nil if every column is plain
+	latent bool
+	law    func() (*rowLaw, error)
 }
 
 // NewModel returns the model of a bridge seen through a frame, which it keeps.
@@ -54,13 +60,14 @@ func NewModel(frame Frame, bridge *Bridge, source Source) (*Model, error) {
 	limit := min(1e150, 1e120*slices.Min(frame.Scale)/max(1, bridge.gain.Trace()))
 	m := &Model{frame: frame.view(), bridge: bridge, source: source, limit: limit}
 	m.fingerprint = sync.OnceValue(m.newFingerprint)
-	return m, nil
+	return m.with(nil, false), nil
 }
 
 // Width returns the number of columns in a row.
-func (m *Model) Width() int { return len(m.frame.Center) }
+func (m *Model) Width() int { return m.width }
 
-// Frame returns the model's frame, whose slices must not be changed.
+// Frame returns the model's frame, whose slices must not be changed. That of a latent model takes
+// the rows that Encode gives.
 func (m *Model) Frame() Frame { return m.frame.Frame }
 
 // Bridge returns the model's bridge.
@@ -92,6 +99,7 @@ type job struct {
 	stream     rng.Stream
 	time       float64
 	plan       *plan
+	law        *rowLaw // set if the ends may have gaps
 }
 
 // A step does the work of a job that fits in one block.
@@ -138,7 +146,11 @@ func share[T any](all []T, lo, hi, n int) []T { return all[len(all)/n*lo : len(a
 // runBlock does a job whose first row is row first of the call, and checks what goes in and what comes out.
 func (m *Model) runBlock(j *job, first int, do step) error {
 	for _, rows := range [...][]float64{j.ends, j.from} {
-		if i := firstBeyond(rows, m.limit); i >= 0 {
+		i := firstBeyond(rows, m.limit)
+		if i >= 0 && (j.law != nil || m.latent) {
+			i = slices.IndexFunc(rows, func(v float64) bool { return math.Abs(v) > m.limit })
+		}
+		if i >= 0 {
 			problem := fmt.Sprintf("%g is too large for the model to work with; the limit is ±%.0e", rows[i], m.limit)
 			if math.IsNaN(rows[i]) {
 				problem = "the value is missing (NaN)"

@@ -21,20 +21,20 @@ func (m *Model) CommonNoise() *Model {
 // noise returns the random numbers of a block: a fork of the caller's stream that is the
 // model's own, in which a row lies at its number plus the hash of its start. So no two
 // models, and no two starts, share their noise.
-func (m *Model) noise(j *job, arena *block.Arena) rng.Stream {
+func (m *Model) noise(stream rng.Stream, rows []float64, arena *block.Arena) rng.Stream {
 	if m.fingerprint == nil {
-		return j.stream
-	}
-	stream := j.stream.Fork(m.fingerprint())
-	if len(j.from) == 0 {
 		return stream
 	}
-	rows, width := arena.Words(kernel.Pad(j.n)), m.Width()
-	clear(rows[j.n:])
-	for i := range j.n {
-		rows[i] = uint64(i) + block.Hash(j.from[i*width:][:width])
+	if stream = stream.Fork(m.fingerprint()); len(rows) == 0 {
+		return stream
 	}
-	return stream.Pick(rows)
+	starts := m.rows(rows)
+	picked := arena.Words(kernel.Pad(starts.Rows))
+	clear(picked[starts.Rows:])
+	for i := range starts.Rows {
+		picked[i] = uint64(i) + block.Hash(starts.Row(i))
+	}
+	return stream.Pick(picked)
 }
 
 // newFingerprint hashes what a model file holds of the frame, the process and the mixture.

@@ -36,12 +36,37 @@ type Record struct {
 
 	HeldOutLoss *float64   // the loss on rows left out while the size was chosen, if it was
 	HeldOut     *Quantiles // the scores of those rows, for a model with a normal start
+
+	// HeldOutGaps holds the same for those rows with cells taken out, by ascending number of gaps.
+	HeldOutGaps []Quantiles
+}
+
+// tail returns the tail probability of a row of the given width. Its logarithm is linear in the
+// number of gaps, between those that have quantiles. A row of gaps alone is as usual as any.
+func (r *Record) tail(typicality float64, gaps, width int) float64 {
+	fewer := r.HeldOut
+	for i := range r.HeldOutGaps {
+		more := &r.HeldOutGaps[i]
+		if more.Gaps > gaps {
+			along := float64(gaps-fewer.Gaps) / float64(more.Gaps-fewer.Gaps)
+			if along == 0 {
+				break
+			}
+			return math.Pow(fewer.Tail(typicality), 1-along) * math.Pow(more.Tail(typicality), along)
+		}
+		fewer = more
+	}
+	if gaps == width {
+		return 1
+	}
+	return fewer.Tail(typicality)
 }
 
 // Quantiles describe the law of the scores of new rows: the share Probabilities[i] of
 // them lies below Scores[i]. Both ascend, and there are at least two of each.
 type Quantiles struct {
 	Probabilities, Scores []float64
+	Gaps                  int // that each of those rows has
 }
 
 // Validate returns an error if the fields are not as described.

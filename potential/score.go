@@ -21,13 +21,29 @@ func (m *Model) HasTail() bool {
 }
 
 // Score sets dst[i] to the score of row i under the law of the end point. The density
-// is a closed form at a long horizon, and an integral over the start at a short one.
+// is a closed form at a long horizon, and an integral over the start at a short one. With a
+// long horizon a row may have gaps, and then gets the density of the cells that are there.
+//
+// Categories, spikes and whole numbers count by their probability. A cell that the model never
+// draws counts as a gap, and takes 30 from the log-density.
 func (m *Model) Score(dst []Score, rows []float64) error {
 	if m.source != NormalStart {
 		return ErrNoLaw
 	}
 	checkLength(len(dst), m.count(rows))
-	return m.run(&job{n: len(dst), scores: dst, ends: rows}, 0, (*Model).scoreStep)
+	j := job{n: len(dst), scores: dst, ends: rows}
+	if m.latent {
+		return m.infer(&j, (*Model).latentScoreStep)
+	}
+	err := m.run(&j, 0, (*Model).scoreStep)
+	if fault, ok := err.(*RowError); ok && fault.Column >= 0 && math.IsNaN(m.rows(rows).At(fault.Row, fault.Column)) {
+		if _, err := m.law(); err != nil {
+			fault.Problem += "; " + err.Error()
+			return fault
+		}
+		return m.infer(&j, (*Model).gappedScoreStep)
+	}
+	return err
 }
 
 // ScoreGiven sets dst[i] to the score of row i as the end point from row i of starts.
@@ -35,6 +51,9 @@ func (m *Model) Score(dst []Score, rows []float64) error {
 func (m *Model) ScoreGiven(dst []Score, rows, starts []float64) error {
 	checkLength(len(dst), m.count(rows))
 	checkLength(len(starts), len(rows))
+	if m.latent {
+		return ErrLatent
+	}
 	return m.run(&job{n: len(dst), scores: dst, ends: rows, from: starts}, 0, (*Model).givenStep)
 }
 
@@ -50,6 +69,50 @@ func (m *Model) scoreStep(j job, arena *block.Arena) {
 			j.scores[i].Tail = m.Fit.HeldOut.Tail(j.scores[i].LogDensity)
 		}
 	}
+}
+
+// gappedScoreStep scores the complete rows of a plain model as scoreStep does, and the others by their posterior.
+func (m *Model) gappedScoreStep(j job, arena *block.Arena) {
+	rows, filled := m.rows(j.ends), j
+	filled.ends = arena.Floats(len(j.ends))
+	for at, v := range j.ends {
+		if filled.ends[at] = v; math.IsNaN(v) {
+			filled.ends[at] = m.frame.Center[at%m.width]
+		}
+	}
+	m.scoreStep(filled, arena)
+	j.law.overRows(rows, false, arena, func(i int, p posterior) {
+		if p.gaps > 0 {
+			j.scores[i] = m.scoreOf(j.law, &p)
+		}
+	})
+}
+
+func (m *Model) latentScoreStep(j job, arena *block.Arena) {
+	j.law.overRows(m.rows(j.ends), false, arena, func(i int, p posterior) { j.scores[i] = m.scoreOf(j.law, &p) })
+}
+
+func (m *Model) scoreOf(l *rowLaw, p *posterior) Score {
+	s := Score{p.logMass + p.logMeasure + logImpossible*float64(p.impossible), l.error + math.Abs(p.correction), math.NaN()}
+	if m.HasTail() {
+		s.Tail = m.Fit.tail(l.typicality(p), p.gaps, m.width)
+	}
+	return s
+}
+
+// typicality is the log-density that the row's point and levels would have on average, were
+// its gaps filled. It does not depend on the maps, and compares across patterns of gaps.
+func (l *rowLaw) typicality(p *posterior) float64 {
+	return p.logMass - p.entropy - l.logVolume + logImpossible*float64(p.impossible)
+}
+
+// Typicality sets dst[i] to the statistic of row i that the quantiles of a Record describe.
+// For a complete row of a plain model it is the log-density, with the start taken as forgotten.
+func (m *Model) Typicality(dst, rows []float64) error {
+	checkLength(len(dst), m.count(rows))
+	return m.infer(&job{n: len(dst), dst: dst, ends: rows}, func(m *Model, j job, arena *block.Arena) {
+		j.law.overRows(m.rows(j.ends), false, arena, func(i int, p posterior) { j.dst[i] = j.law.typicality(&p) })
+	})
 }
 
 func (m *Model) givenStep(j job, arena *block.Arena) {

@@ -66,6 +66,8 @@ func (m *Model) Simulate(dst, starts []float64, s Simulation, stream rng.Stream)
 		return fmt.Errorf("the steps and the kept times must number from 1 to %d", MaxSteps)
 	case s.Exact && s.Steps > 0:
 		return errors.New("exact paths take no steps")
+	case m.latent:
+		return ErrLatent
 	case len(dst) == 0:
 		return nil
 	case len(starts) == 0 && m.source != NormalStart:
@@ -105,7 +107,7 @@ func (m *Model) eulerStep(j job, arena *block.Arena) {
 	paths := m.paths(&c, &j)
 	for i, times := range j.plan.steps {
 		paths.Euler(m.bridge.drift, times)
-		m.finish(m.keptRows(&j, i), &c.x, &c, paths.Time, arena)
+		m.finishDraw(m.keptRows(&j, i), &c.x, &c, paths.Time, arena)
 	}
 }
 
@@ -118,7 +120,7 @@ func (m *Model) exactStep(j job, arena *block.Arena) {
 	last := len(j.plan.kept) - 1
 	for i, t := range j.plan.kept[:last] {
 		paths.Pinned(m.bridge.process, ends, t)
-		m.finish(m.keptRows(&j, i), &c.x, &c, t, arena)
+		m.finishDraw(m.keptRows(&j, i), &c.x, &c, t, arena)
 	}
-	m.finish(m.keptRows(&j, last), &ends, &c, m.bridge.process.T, arena)
+	m.finishDraw(m.keptRows(&j, last), &ends, &c, m.bridge.process.T, arena)
 }

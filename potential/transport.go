@@ -23,7 +23,7 @@ func (m *Model) SampleAt(dst []float64, fraction float64, stream rng.Stream) err
 	if m.source != NormalStart {
 		return ErrNoLaw
 	}
-	return m.runAt(&job{n: m.count(dst), dst: dst, stream: stream}, fraction, (*Model).drawStep)
+	return m.drawAt(&job{n: m.count(dst), dst: dst, stream: stream}, fraction)
 }
 
 // Transport sets each row of dst to an exact draw of the end point from that row of starts.
@@ -38,7 +38,7 @@ func (m *Model) Transport(dst, starts []float64, stream rng.Stream) error {
 // the frame's basis fades away by the end.
 func (m *Model) TransportAt(dst, starts []float64, fraction float64, stream rng.Stream) error {
 	checkLength(len(dst), len(starts))
-	return m.runAt(&job{n: m.count(dst), dst: dst, from: starts, stream: stream}, fraction, (*Model).drawStep)
+	return m.drawAt(&job{n: m.count(dst), dst: dst, from: starts, stream: stream}, fraction)
 }
 
 // Mean sets each row of dst to the mean of what TransportAt draws.
@@ -59,11 +59,14 @@ func (m *Model) Drift(dst, rows []float64, fraction float64) error {
 // mean of ψ(X_T) − log 𝒯_T[e^ψ](X₀), so it takes one end point for each start and no paths.
 func (m *Model) ControlCost(starts []float64, stream rng.Stream) (cost, standardError float64, err error) {
 	n := m.count(starts)
+	if m.latent {
+		return 0, 0, ErrLatent
+	}
 	if n < 2 {
 		return 0, 0, errors.New("the control cost needs at least two starts")
 	}
 	ends, gain, loss := make([]float64, len(starts)), make([]float64, n), make([]float64, n)
-	if err := m.Transport(ends, starts, stream); err != nil {
+	if err := m.Inner().Transport(ends, starts, stream); err != nil {
 		return 0, 0, err
 	}
 	m.bridge.Psi(gain, m.frame.Encode(ends))
@@ -74,7 +77,19 @@ func (m *Model) ControlCost(starts []float64, stream rng.Stream) (cost, standard
 	return cost, math.Sqrt(linalg.Dot(gain, gain) / float64(n) / float64(n-1)), nil
 }
 
+// drawAt draws the states at a time. The start of a latent model only picks the noise.
+func (m *Model) drawAt(j *job, fraction float64) error {
+	if m.latent && fraction == 1 {
+		law, _ := m.law() // WithKinds has checked it
+		return m.run(j, 0, law.whole().step)
+	}
+	return m.runAt(j, fraction, (*Model).drawStep)
+}
+
 func (m *Model) runAt(j *job, fraction float64, do step) error {
+	if m.latent {
+		return ErrLatent
+	}
 	if !(fraction >= 0 && fraction <= 1) {
 		return fmt.Errorf("the time %g is outside [0, 1]", fraction)
 	}
@@ -88,7 +103,7 @@ type pathBlock struct{ x, off linalg.Matrix }
 // begin puts c at time 0, and gives the job its own noise.
 func (m *Model) begin(c *pathBlock, j *job, arena *block.Arena) {
 	arena.Place(&c.x, m.bridge.Dim(), kernel.Pad(j.n))
-	if j.stream = m.noise(j, arena); len(j.from) == 0 {
+	if j.stream = m.noise(j.stream, j.from, arena); len(j.from) == 0 {
 		j.stream.Fork(startFork).NormalColumns(c.x)
 		return
 	}
@@ -112,6 +127,13 @@ func (m *Model) finish(dst linalg.Matrix, z *linalg.Matrix, c *pathBlock, t floa
 	m.frame.store(&dst, z, m.frame.Center, &c.off, kept, arena)
 }
 
+// finishDraw is finish for states that were drawn, which at the end take the kinds of their columns.
+func (m *Model) finishDraw(dst linalg.Matrix, z *linalg.Matrix, c *pathBlock, t float64, arena *block.Arena) {
+	if m.finish(dst, z, c, t, arena); t == m.bridge.process.T {
+		m.snap(dst)
+	}
+}
+
 // stays reports whether the job asks for given starts at time 0, and if so copies them.
 func (j *job) stays() bool { return j.time == 0 && copy(j.dst, j.from) > 0 }
 
@@ -128,7 +150,7 @@ func (m *Model) drawStep(j job, arena *block.Arena) {
 		paths.Pinned(m.bridge.process, z, j.time)
 		z = c.x
 	}
-	m.finish(m.rows(j.dst), &z, &c, j.time, arena)
+	m.finishDraw(m.rows(j.dst), &z, &c, j.time, arena)
 }
 
 func (m *Model) meanStep(j job, arena *block.Arena) {
@@ -146,7 +168,9 @@ func (m *Model) meanStep(j job, arena *block.Arena) {
 		kernel.Combine(z, end, z, start, c.x, 0, z)
 		kernel.Affine(z, z, nil, nil, process.M)
 	}
-	m.finish(m.rows(j.dst), &z, &c, j.time, arena)
+	if m.finish(m.rows(j.dst), &z, &c, j.time, arena); j.time == m.bridge.process.T {
+		m.clamp(m.rows(j.dst))
+	}
 }
 
 func (m *Model) driftStep(j job, arena *block.Arena) {

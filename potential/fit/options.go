@@ -15,10 +15,14 @@ const (
 
 // A Table is a sample. The fit reads it in place, and does not change it.
 type Table struct {
-	Rows    []float64 // one row after another
+	Rows    []float64 // one row after another; NaN is a gap
 	Width   int
 	Weights []float64 // optional: one for each row, where 3 counts as three copies and 0 as none
 	Columns []string  // optional: names, for messages and for the model
+
+	// Levels is optional. For each column that is a category of text it has the names of the
+	// levels, whose numbers the rows hold, and for any other column it has nil.
+	Levels [][]string
 }
 
 // A Covariance is a shape for the components.
@@ -72,6 +76,12 @@ type Options struct {
 	Via *Table
 	At  float64
 
+	// Plain takes every column as real numbers, and refuses gaps. Otherwise the fit finds the
+	// kind of each column; see FindsKinds. Categorical lists columns, from 0, whose numbers
+	// are to be taken as codes, however many there are.
+	Plain       bool
+	Categorical []int
+
 	Components int // 0 chooses their number on held-out rows
 	Covariance Covariance
 	Scaling    Scaling
@@ -98,6 +108,18 @@ type Options struct {
 	Progress func(Progress) // if set, is called often, by one goroutine at a time
 }
 
+// FindsKinds reports whether a fit with these options finds the kinds of its columns. That needs
+// columns that are scaled one by one and, for one table, the default process and objective.
+// One table may then have gaps and levels. Between two, end points keep the target's bounds,
+// steps and spikes.
+func (o *Options) FindsKinds() bool {
+	if o.Plain || o.Scaling != ScaleColumns || o.PCA > 0 {
+		return false
+	}
+	byHand := o.B != nil || o.M != nil || o.Eps != 0 || o.Sigma.N > 0 || o.T != 0 || o.Objective != DefaultObjective || o.Optimizer != LBFGS
+	return o.From != nil || !byHand && o.Frame == nil && (o.Init == nil || o.Init.Kinds() != nil)
+}
+
 // Progress describes what a fit is doing.
 type Progress struct {
 	Stage      string // "searching", "tuning" or "finishing"
@@ -110,11 +132,12 @@ type Progress struct {
 type Result struct {
 	Model *potential.Model
 
-	Wild, WildSource []int     // rows of the target and the source that were too far out to use
-	Noise            []float64 // for two tables: the standard deviation that a draw adds to each column
-	Mismatch         float64   // for two tables: the energy distance from the moved source to the target, in noise floors
-	ViaDistance      float64   // with Via: the energy distance to it, in the scaled coordinates
-	Notes            []potential.Note
+	Wild, WildSource  []int     // rows of the target and the source that were too far out to use
+	GapRows, GapCells int       // the rows of the target that have gaps, and their number
+	Noise             []float64 // for two tables: the standard deviation that a draw adds to each column
+	Mismatch          float64   // for two tables: the energy distance from the moved source to the target, in noise floors
+	ViaDistance       float64   // with Via: the energy distance to it, in the scaled coordinates
+	Notes             []potential.Note
 }
 
 // The kinds of note that a fit makes.

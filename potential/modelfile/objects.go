@@ -46,5 +46,6 @@ type (
 	quantilesObject struct {
 		Probabilities []float64 `json:"probabilities"`
 		Scores        []float64 `json:"scores"`
+		Gaps          int       `json:"gaps,omitempty"`
 	}
 )

@@ -1,0 +1,114 @@
+package potential
+
+import (
+	"math"
+
+	"github.com/sbridge/sbridge/internal/block"
+)
+
+// logImpossible stands for the logarithm of 0, for a cell that the model never draws. It is far
+// below that of any level which a table can show, and keeps scores finite.
+const logImpossible = -30
+
+// Outcomes that are not the place of a level or a value.
+const (
+	noOutcome  = -1 // the column has no probabilities
+	anyOutcome = -2 // the cell is a gap
+	newOutcome = -3 // the cell is impossible
+)
+
+// evidence is what a row says of the mixture. Its memory comes from an arena.
+type evidence struct {
+	row      []float64 // with the gaps filled that a relation settles
+	outcomes []int     // of each column
+
+	// A coordinate is known to lie between point + below and point + above, which are equal
+	// unless its cell is rounded. Where nothing is known of it, point is 0 and below is NaN.
+	point, below, above []float64
+
+	gaps, impossible int
+	logMeasure       float64 // takes a density of the known coordinates to one of the cells
+}
+
+// mostWidth bounds the width of a rounded cell, in the coordinates. A cell at a bound reaches
+// to infinity, and its mean density would otherwise be 0.
+const mostWidth = 1
+
+func (e *evidence) width(i int) float64 { return min(max(e.above[i]-e.below[i], 1e-12), mostWidth) }
+
+// read sets e from a row.
+func (l *rowLaw) read(e *evidence, row []float64, arena *block.Arena) {
+	d, floats := l.layout.Dim, arena.Zeros(len(row)+3*l.layout.Dim)
+	*e = evidence{row: floats[3*d:], outcomes: arena.Ints(len(row)), point: floats[:d], below: floats[d : 2*d], above: floats[2*d : 3*d]}
+	copy(e.row, row)
+	for i := range e.below {
+		e.below[i] = math.NaN()
+	}
+	for j := range l.columns {
+		if l.columns[j].Relation != nil {
+			l.readRelation(e, j)
+		}
+	}
+	for j := range l.columns {
+		c, cell := &l.columns[j], e.row[j]
+		switch {
+		case c.Relation != nil:
+		case math.IsNaN(cell):
+			e.outcomes[j] = anyOutcome
+			e.gaps++
+		default:
+			if e.outcomes[j] = l.readCell(e, c, cell); e.outcomes[j] == newOutcome {
+				e.impossible++
+			}
+		}
+	}
+}
+
+// readRelation checks a column that follows from others, or solves for the one of those that is missing.
+func (l *rowLaw) readRelation(e *evidence, j int) {
+	r, total, missing, last := l.columns[j].Relation, e.row[j], 0, 0
+	for i, input := range r.Columns {
+		if math.IsNaN(e.row[input]) {
+			missing, last = missing+1, i
+		}
+	}
+	switch e.outcomes[j] = noOutcome; {
+	case math.IsNaN(total):
+	case missing == 0 && math.Abs(total-r.value(e.row)) > r.Tolerance:
+		e.outcomes[j] = newOutcome
+		e.impossible++
+	case missing == 1:
+		if r.solve(e.row, last, total, l.kinds); l.kinds[j].Step < 1 {
+			e.logMeasure -= math.Log(math.Abs(r.Coefficients[last]))
+		}
+	}
+}
+
+// readCell records what a cell says of its coordinate, and returns its outcome.
+func (l *rowLaw) readCell(e *evidence, c *column, cell float64) (outcome int) {
+	if outcome = noOutcome; c.logOdds.Rows > 0 {
+		if outcome = c.Outcome(cell); outcome >= 0 {
+			return outcome
+		}
+		outcome = c.outcomes()
+	}
+	low, high := c.bounds()
+	if c.coordinate < 0 || cell < low || cell > high || c.Step >= 1 && cell != c.multiple(cell) {
+		return newOutcome
+	}
+	i := c.coordinate
+	entry, slope := l.entry(c, cell)
+	if math.IsInf(entry, 0) {
+		return newOutcome
+	}
+	if e.point[i], e.below[i] = entry, 0; c.Step == 0 {
+		e.logMeasure += math.Log(max(slope, 1e-300))
+		return outcome
+	}
+	below, _ := l.entry(c, cell-c.Step/2)
+	above, _ := l.entry(c, cell+c.Step/2)
+	e.below[i], e.above[i] = below-entry, above-entry
+	// Whole numbers get a probability, and decimals the mean density over their step.
+	e.logMeasure += math.Log(e.width(i) / min(1, c.Step))
+	return outcome
+}

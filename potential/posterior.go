@@ -1,0 +1,257 @@
+package potential
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/block"
+	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/kernel"
+	"github.com/sbridge/sbridge/linalg"
+)
+
+// A posterior is the mixture given the evidence of one row. Its matrices have a column for
+// each component, and its memory comes from an arena.
+//
+// The unknown coordinates are integrated out by Gaussian elimination on each component's
+// precision. That costs little where gaps are few, and needs no table for each pattern of them.
+type posterior struct {
+	evidence
+
+	// listed has the unknown coordinates, and then known ones whose law given the others is wanted.
+	listed  []int
+	unknown int
+	// Along each listed coordinate, the logarithm of a component has this slope and minus this
+	// curvature at the point, once the unknown ones before it are integrated out.
+	slope, curvature linalg.Matrix
+	variance         linalg.Matrix // one over the curvature of each unknown coordinate
+	lean             linalg.Matrix // see leanOf; empty for a diagonal mixture
+
+	weights    []float64 // which add up to 1
+	logMass    float64   // the log-density of the known coordinates, and the log-probability of the levels
+	entropy    float64   // of what is unknown, within a component, averaged by the weights
+	correction float64   // what the width of rounded cells adds to the heaviest term, if two or more matter
+}
+
+// overRows calls visit with the posterior of each row of a block. With all set, every known coordinate is listed.
+func (l *rowLaw) overRows(rows linalg.Matrix, all bool, arena *block.Arena, visit func(i int, p posterior)) {
+	var held [mostBlockRows]evidence
+	for lo := 0; lo < rows.Rows; lo += len(held) {
+		mark, some := arena.Mark(), held[:min(len(held), rows.Rows-lo)]
+		points := arena.Matrix(len(some), l.layout.Dim)
+		for i := range some {
+			l.read(&some[i], rows.Row(lo+i), arena)
+			copy(points.Row(i), some[i].point)
+		}
+		var at forms.Block
+		at.Init(l.layout, len(l.mixture), kernel.Pad(len(some)), arena)
+		new(block.Projection).Load(at.Points, points, nil, arena)
+		at.Eval(l.endForms())
+		terms := arena.Matrix(len(some), len(l.mixture))
+		kernel.Transpose(terms, at.Terms.ColRange(0, len(some)))
+		for i := range some {
+			inner, p := arena.Mark(), posterior{evidence: some[i], weights: terms.Row(i)}
+			l.update(&p, all, arena)
+			visit(lo+i, p)
+			arena.Rewind(inner)
+		}
+		arena.Rewind(mark)
+	}
+}
+
+// mostBlockRows is how many rows share one product with the table of forms.
+const mostBlockRows = 16
+
+// update completes a posterior whose weights hold the logarithm of each component at the point.
+func (l *rowLaw) update(p *posterior, all bool, arena *block.Arena) {
+	entropies := arena.Zeros(len(p.weights))
+	for j, outcome := range p.outcomes {
+		if c := &l.columns[j]; outcome >= 0 {
+			linalg.AddTo(p.weights, 1, c.logOdds.Row(outcome))
+		} else if c.entropy != nil {
+			linalg.AddTo(entropies, 1, c.entropy)
+		}
+	}
+	l.list(p, all, arena)
+	l.eliminate(p, entropies, arena)
+	l.widen(p)
+
+	terms := linalg.Repeat(p.weights, 1)
+	top := [1]float64{largest(p.weights)}
+	kernel.Affine(terms, terms, top[:], nil, nil)
+	kernel.Exp(p.weights, p.weights)
+	sum := kernel.Sum(p.weights)
+	kernel.Combine(terms, 1/sum, terms, 0, terms, 0, terms)
+	p.logMass, p.entropy = top[0]+math.Log(sum), linalg.Dot(p.weights, entropies)
+}
+
+// matters reports whether a cell is so wide that some component's density changes across it.
+func (l *rowLaw) matters(e *evidence, i int) bool {
+	const negligible = 1e-4 // the error is a twenty-fourth of this
+	width := e.above[i] - e.below[i]
+	return width*width*l.sharpest[i] > negligible
+}
+
+// list chooses the coordinates to follow, and gives them their slopes and curvatures.
+func (l *rowLaw) list(p *posterior, all bool, arena *block.Arena) {
+	p.listed = arena.Ints(len(p.point))[:0]
+	for i, below := range p.below {
+		if math.IsNaN(below) {
+			p.listed = append(p.listed, i)
+		}
+	}
+	p.unknown = len(p.listed)
+	for i, below := range p.below {
+		if !math.IsNaN(below) && (all || l.matters(&p.evidence, i)) {
+			p.listed = append(p.listed, i)
+		}
+	}
+	n, k := len(p.listed), len(p.weights)
+	if n == 0 {
+		return
+	}
+	arena.Place(&p.slope, n, k)
+	arena.Place(&p.curvature, n, k)
+	full, away := l.layout.Kind == forms.Full, arena.Floats(len(p.point))
+	if full {
+		arena.Place(&p.lean, p.leanStart(p.unknown), k)
+	}
+	for i, v := range p.point {
+		away[i] = -v
+	}
+	for a, i := range p.listed {
+		precision, by, own := &l.precision[i], away, i
+		if !full {
+			by, own = away[i:i+1], 0
+		}
+		copy(p.curvature.Row(a), precision.Row(own))
+		copy(p.slope.Row(a), l.linear.Row(i))
+		kernel.Mul(p.slope.RowRange(a, a+1), linalg.Repeat(by, 1), *precision, kernel.Add)
+		for b := a + 1; full && a < p.unknown && b < n; b++ {
+			copy(p.lean.Row(p.leanStart(a)+b-a-1), precision.Row(p.listed[b]))
+		}
+	}
+}
+
+func (p *posterior) leanStart(a int) int { return a * (2*len(p.listed) - a - 1) / 2 }
+
+// leanOf returns a row for each listed coordinate after the unknown one a, up to hi: what the
+// mean of a gains for each unit of that. Until a is eliminated, they are their joint precisions.
+func (p *posterior) leanOf(a, hi int) linalg.Matrix {
+	return p.lean.RowRange(p.leanStart(a), p.leanStart(a)+hi-a-1)
+}
+
+// eliminate integrates the unknown coordinates out of each component, and adds their entropy to its own.
+func (l *rowLaw) eliminate(p *posterior, entropies []float64, arena *block.Arena) {
+	n, k, m := len(p.listed), len(p.weights), p.unknown
+	if m == 0 {
+		return
+	}
+	arena.Place(&p.variance, m, k)
+	volume, spare := linalg.Repeat(arena.Zeros(k), 1), arena.Matrix(n, k)
+	for a := range m {
+		variance, rest := p.variance.Row(a), n-a-1
+		kernel.Divide(variance, l.ones, p.curvature.Row(a))
+		if kernel.AddLog(volume.Data, variance); p.lean.Rows == 0 || rest == 0 {
+			continue
+		}
+		joint, lean := p.leanOf(a, n), spare.RowRange(0, rest)
+		kernel.Hadamard(lean, joint, linalg.Repeat(variance, rest))
+		kernel.Combine(lean, -1, lean, 0, lean, 0, lean)
+		kernel.AddHadamard(p.slope.RowRange(a+1, n), lean, linalg.Repeat(p.slope.Row(a), rest))
+		kernel.AddHadamard(p.curvature.RowRange(a+1, n), lean, joint)
+		for b := a + 1; b < min(m, n-1); b++ {
+			kernel.AddHadamard(p.leanOf(b, n), lean.RowRange(b-a, rest), linalg.Repeat(joint.Row(b-a-1), n-b-1))
+		}
+		kernel.Affine(joint, lean, nil, nil, nil)
+	}
+	// Each integral is √(2π·variance) times the peak, which is slope²·variance/2 above the point.
+	slopes, rises, peaks := p.slope.RowRange(0, m), spare.RowRange(0, m), arena.Zeros(k)
+	kernel.Hadamard(rises, slopes, p.variance)
+	kernel.AddHadamard(linalg.Repeat(peaks, m), rises, slopes)
+	terms, within := linalg.Repeat(p.weights, 1), linalg.Repeat(entropies, 1)
+	constants := [2]float64{float64(m) * math.Log(2*math.Pi) / 2, float64(m) * math.Log(2*math.Pi*math.E) / 2}
+	kernel.CombineRows(terms, 1, terms, 0.5, volume, 0.5, linalg.Repeat(peaks, 1), nil, constants[:1])
+	kernel.CombineRows(within, 1, within, 0.5, volume, 0, volume, nil, constants[1:])
+}
+
+// widen replaces each term's density at the point by its mean over the rounded cells. It takes
+// one cell at a time, which is exact for a single one, and for a diagonal mixture.
+func (l *rowLaw) widen(p *posterior) {
+	const negligible = 16 // nats below the heaviest term
+	top, heaviest, cells := math.NaN(), 0, 0
+	for a := p.unknown; a < len(p.listed); a++ {
+		i := p.listed[a]
+		if !l.matters(&p.evidence, i) {
+			continue
+		}
+		if cells++; cells == 1 {
+			top = largest(p.weights)
+			heaviest = max(0, slices.Index(p.weights, top))
+		}
+		slopes, curvatures, width := p.slope.Row(a), p.curvature.Row(a), p.width(i)
+		for k, term := range p.weights {
+			if term > top-negligible {
+				p.weights[k] += logMeanOver(p.below[i], p.above[i], width, slopes[k], curvatures[k])
+			}
+		}
+	}
+	if cells > 1 && l.layout.Kind == forms.Full {
+		p.correction = p.weights[heaviest] - top
+	}
+}
+
+// logMeanOver returns the logarithm of the integral of e^(slope·t − curvature·t²/2) from lo to hi, over width.
+func logMeanOver(lo, hi, width, slope, curvature float64) float64 {
+	middle := (lo + hi) / 2
+	if tilt := slope - curvature*middle; hi-lo == width && width*width*(tilt*tilt+curvature) < 0.5 { // a series is good to 1e-4
+		return middle*(slope+tilt)/2 + width*width*(tilt*tilt-curvature)/24
+	}
+	root, peak := math.Sqrt(curvature), slope/curvature
+	lo, hi = (lo-peak)*root, (hi-peak)*root
+	if lo+hi < 0 {
+		lo, hi = -hi, -lo
+	}
+	if lo > 30 { // so far out, the integrand is exponential
+		return (slope*peak-lo*lo)/2 + math.Log(max(-math.Expm1(-lo*(hi-lo)), 1e-300)/(lo*root*width))
+	}
+	return slope*peak/2 + math.Log(max(math.Erfc(lo/math.Sqrt2)-math.Erfc(hi/math.Sqrt2), 1e-300)*math.Sqrt(math.Pi/2)/(root*width))
+}
+
+// solve returns a row for each unknown coordinate, for the components from lo up to hi: its
+// mean, or with a standard normal number for each, a draw.
+func (p *posterior) solve(lo, hi int, noise []float64, arena *block.Arena) linalg.Matrix {
+	m := p.unknown
+	x, variance := arena.Matrix(m, hi-lo), p.variance.ColRange(lo, hi)
+	kernel.Hadamard(x, p.slope.RowRange(0, m).ColRange(lo, hi), variance)
+	for a := m - 1; a >= 0; a-- {
+		if noise != nil {
+			for k, v := range variance.Row(a) {
+				x.Row(a)[k] += noise[a] * math.Sqrt(v)
+			}
+		}
+		if p.lean.Rows > 0 && a < m-1 {
+			kernel.AddHadamard(linalg.Repeat(x.Row(a), m-a-1), p.leanOf(a, m).ColRange(lo, hi), x.RowRange(a+1, m))
+		}
+	}
+	return x
+}
+
+// spread returns each component's variance of the unknown coordinate a, given only what is known.
+func (p *posterior) spread(a int, arena *block.Arena) []float64 {
+	m, k := p.unknown, len(p.weights)
+	if p.lean.Rows == 0 || a == m-1 {
+		return p.variance.Row(a)
+	}
+	// Row b − a is what a gains for each unit of the noise of b.
+	gains, sums := linalg.View(arena.Zeros((m-a)*k), k), arena.Zeros(k)
+	for i := range k {
+		gains.Data[i] = 1
+	}
+	for b := a; b < m-1; b++ {
+		kernel.AddHadamard(gains.RowRange(b-a+1, m-a), p.leanOf(b, m), linalg.Repeat(gains.Row(b-a), m-b-1))
+	}
+	kernel.Hadamard(gains, gains, gains)
+	kernel.AddHadamard(linalg.Repeat(sums, m-a), gains, p.variance.RowRange(a, m))
+	return sums
+}
