@@ -50,6 +50,11 @@ type Relation struct {
 // outcomes returns the number of levels or values.
 func (k *Kind) outcomes() int { return len(k.Levels) + len(k.Values) }
 
+// names returns the levels that are in use.
+func (k *Kind) names() []string {
+	return slices.DeleteFunc(slices.Clone(k.Levels), func(name string) bool { return name == "" })
+}
+
 // IsCategory reports whether every cell is one of the Levels or Values.
 func (k *Kind) IsCategory() bool {
 	return len(k.Probabilities) > 0 && len(k.Probabilities[0]) == k.outcomes()
@@ -68,7 +73,7 @@ func (k Kind) String() string {
 		return strings.Join(words, ", ")
 	}
 	words := []string{"real numbers"}
-	switch levels := len(k.Values) + len(slices.DeleteFunc(slices.Clone(k.Levels), func(name string) bool { return name == "" })); {
+	switch levels := len(k.Values) + len(k.names()); {
 	case k.IsCategory() && levels == 1:
 		return "constant"
 	case k.IsCategory():
@@ -98,9 +103,12 @@ func (k Kind) String() string {
 // validate checks a kind among those of a model with the given number of components.
 func (k *Kind) validate(all []Kind, components int) error {
 	low, high := k.bounds()
+	names := k.names()
 	switch inverse := 1 / k.Step; {
 	case len(k.Levels) > 0 && (len(k.Values) > 0 || !k.IsCategory()):
 		return errors.New("levels need a probability each, and go with no values")
+	case CheckNames(names, len(names)) != nil:
+		return fmt.Errorf("levels: %w", CheckNames(names, len(names)))
 	case !ascends(k.Values):
 		return errors.New("the values must be finite, and must ascend")
 	case len(k.Probabilities) > 0 && (len(k.Probabilities) != components || k.outcomes() == 0 || len(k.Reach) > 0 || k.Relation != nil):
@@ -125,8 +133,8 @@ func (k *Kind) validate(all []Kind, components int) error {
 	if r := k.Relation; r != nil {
 		unfit := func(j int) bool { return j < 0 || j >= len(all) || all[j].Relation != nil || len(all[j].Levels) > 0 }
 		if len(r.Columns) != len(r.Coefficients) || slices.ContainsFunc(r.Columns, unfit) || slices.Contains(r.Coefficients, 0) ||
-			!linalg.Finite(r.Coefficients...) || !linalg.Finite(r.Constant, r.Tolerance) {
-			return errors.New("a relation needs numeric columns that have no relation of their own, each with a finite coefficient other than 0")
+			!linalg.Finite(r.Coefficients...) || !linalg.Finite(r.Constant, r.Tolerance) || r.Tolerance < 0 {
+			return errors.New("a relation needs numeric columns that have no relation of their own, each with a finite coefficient other than 0, and a tolerance of 0 or more")
 		}
 	}
 	return nil

@@ -7,13 +7,13 @@ package modelfile
 
 import (
 	"fmt"
-	"unicode/utf8"
+	"slices"
 
 	"github.com/sbridge/sbridge/potential"
 )
 
 // Version is the version of the format that Write writes, and the latest that Read reads.
-const Version = 1
+const Version = 2
 
 const formatName = "sbridge"
 
@@ -25,21 +25,41 @@ func checkLabels(m *potential.Model) error {
 		return fmt.Errorf("columns: %w", err)
 	}
 	for _, name := range m.Columns {
-		if !utf8.ValidString(name) {
+		if isNotUTF8(name) {
 			return fmt.Errorf("columns: the name %.40q is not UTF-8, so JSON cannot hold it; rename the column", name)
 		}
+	}
+	if i := slices.IndexFunc(m.Missing, isNotUTF8); i >= 0 {
+		return fmt.Errorf("missing: the code %.40q is not UTF-8, so JSON cannot hold it", m.Missing[i])
 	}
 	size := 1.0 // a float, which cannot wrap around
 	for _, n := range m.Shape {
 		size *= float64(max(n, 0))
 	}
 	if len(m.Shape) > 0 && size != float64(m.Width()) {
-		return fmt.Errorf("shape: %v does not hold the frame's %d columns", m.Shape, m.Width())
+		return fmt.Errorf("shape: %v does not hold the model's %d columns", m.Shape, m.Width())
 	}
-	if m.Fit != nil && m.Fit.HeldOut != nil {
-		if err := m.Fit.HeldOut.Validate(); err != nil {
+	if m.Fit == nil {
+		return nil
+	}
+	return checkQuantiles(m.Fit)
+}
+
+func checkQuantiles(r *potential.Record) error {
+	if r.HeldOut != nil {
+		if err := r.HeldOut.Validate(); err != nil {
 			return fmt.Errorf("fit.held_out: %w", err)
 		}
+	}
+	fewer := r.HeldOut
+	for i, q := range r.HeldOutGaps {
+		if err := q.Validate(); err != nil {
+			return fmt.Errorf("fit.held_out_gaps[%d]: %w", i, err)
+		}
+		if fewer == nil || q.Gaps <= fewer.Gaps || r.HeldOut.Gaps != 0 {
+			return fmt.Errorf("fit.held_out_gaps[%d].gaps: is %d, but the gaps must ascend, after a fit.held_out that has none", i, q.Gaps)
+		}
+		fewer = &q
 	}
 	return nil
 }

@@ -32,6 +32,8 @@ func stored(name string) string {
 
 var diagonalFile, fullFile = stored("model-v1.json"), stored("model-v1-full.json")
 
+func asVersion2(text string) string { return strings.Replace(text, `"version": 1`, `"version": 2`, 1) }
+
 func read(text string) (*potential.Model, error) { return modelfile.Read(strings.NewReader(text)) }
 
 func written(t testing.TB, m *potential.Model) string {
@@ -100,7 +102,7 @@ func TestVersion1FilesOpenWhole(t *testing.T) {
 				t.Errorf("read\n%+v\nwant\n%+v", got, want)
 			}
 		}
-		if got := written(t, want.model()); got != text {
+		if got := written(t, want.model()); got != asVersion2(text) {
 			t.Errorf("wrote\n%s\nwant\n%s", got, text)
 		}
 	}
@@ -189,7 +191,7 @@ func TestEditedFilesAreRefused(t *testing.T) {
 			{"[2, 0.5]", `[2, 0.5], "residual": 1`, "frame: the frame has a residual but no basis"},
 			{`"normal"`, `"uniform"`, `source: is "uniform"`},
 			{`"source": "normal",`, "", "source: is missing"},
-			{`"version": 1,`, `"version": 2, "layers": 3,`, "version: is 2"},
+			{`"version": 1,`, `"version": 3, "layers": 3,`, "version: is 3"},
 			{`"version": 1,`, "", "version: is missing"},
 			{`"sbridge"`, `"other"`, "not a model file"},
 			{`"x", "y"`, `"x"`, "columns: has 1 names"},
@@ -200,6 +202,28 @@ func TestEditedFilesAreRefused(t *testing.T) {
 			{"[10, -2],", "[10,\n\n-2]", "line 9 is not valid JSON"},
 			{diagonalFile, "", "not a model file"},
 			{diagonalFile, "x,y\n1,2\n", "not a model file"},
+		},
+		kindsFile: {
+			{`"step": 1`, `"stride": 1`, `kinds[2]."stride": is not a field`},
+			{`"step": 1`, `"step": 0.3`, "kinds: column 3: the step is 0.3"},
+			{`"low": 0`, `"low": null`, "kinds[2].low: is null"},
+			{"    {},\n", "", "kinds: 2 of the 5 columns have a coordinate"},
+			{"    {},\n", "{}, {},", "kinds: column 7: a relation needs"},
+			{"Möller", "Müller", `kinds: column 2: levels: has the name "M\xfcller" twice`},
+			{"Möller", "Łukasz", `kinds[1].levels[2]: "Łukasz" is not Latin-1`},
+			{"[0.75, 0, 0.25]", "[0.75, 0, 0.5]", "kinds: column 2: row 1 of the probabilities"},
+			{"[0.75, 0, 0.25],", "", "kinds: column 2: probabilities need"},
+			{"[1, 5, 20]", "[1, 20, 5]", "kinds: column 4: a map needs"},
+			{`"tolerance": 0.01`, `"tolerance": -1`, "kinds: column 6: a relation needs"},
+			{`"T": 40`, `"T": 1`, "kinds: gaps, conditions, maps and categories need"},
+			{`"normal"`, `"sample"`, "kinds: the model was fitted between two tables"},
+			{`["-999"]`, "[-999]", "missing[0]: is not a string"},
+			{`"gaps": 3`, `"gaps": 1`, "fit.held_out_gaps[1].gaps: is 1"},
+			{"-9, -5,", "-5, -9,", "fit.held_out_gaps[1]: the held-out scores"},
+		},
+		bridgeFile: {
+			{"[0.25]", "[0.25, 1]", "kinds: column 1: values need"},
+			{"    {}\n", "{}, {}", "kinds: 3 of the 3 columns have a coordinate, where the frame has 2"},
 		},
 		fullFile: {
 			{"[2, 2]", "[2,3]", "shape: [2 3] does not hold"},
@@ -228,7 +252,7 @@ func TestEditedFilesAreRefused(t *testing.T) {
 
 func TestEverySpellingOfJSONIsRead(t *testing.T) {
 	text := strings.NewReplacer(`"version": 1`, `"\u0076ersion": 1.0`, "[2, 2]", "[ 2e0 ,\t20E-1 ]", `"rows"`, `"more": [1, [2, "]"], {}, null], "rows"`).Replace(fullFile)
-	if got := written(t, must(read(text))); got != fullFile {
+	if got := written(t, must(read(text))); got != asVersion2(fullFile) {
 		t.Errorf("read as\n%s", got)
 	}
 }
@@ -261,6 +285,8 @@ func TestReadReturnsTheReadersError(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(diagonalFile)
 	f.Add(fullFile)
+	f.Add(kindsFile)
+	f.Add(bridgeFile)
 	f.Add(written(f, randomContents(1, 1, false).model()))
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := read(text)
@@ -272,7 +298,10 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("saved\n%s\nand then\n%s", saved, again)
 		}
 		end := make([]float64, m.Width())
-		if err := m.Transport(end, m.Frame().Center, rng.New(1)); err == nil && !linalg.Finite(end...) {
+		if err := m.Transport(end, make([]float64, m.Width()), rng.New(1)); err == nil && !linalg.Finite(end...) {
+			t.Fatalf("moved to %v with no error", end)
+		}
+		if err := m.Sample(end, rng.New(1)); err == nil && !linalg.Finite(end...) {
 			t.Fatalf("drew %v with no error", end)
 		}
 	})

@@ -8,10 +8,12 @@ type (
 		Version int           `json:"version"`
 		Columns []string      `json:"columns,omitempty"`
 		Shape   []int         `json:"shape,omitempty"`
+		Missing []string      `json:"missing,omitempty"`
 		Frame   frameObject   `json:"frame"`
 		Process processObject `json:"process"`
 		Source  string        `json:"source"`
 		Mixture mixtureObject `json:"mixture"`
+		Kinds   []kindObject  `json:"kinds,omitempty"`
 		Fit     *fitObject    `json:"fit,omitempty" decode:"lenient"`
 	}
 	frameObject struct {
@@ -32,16 +34,39 @@ type (
 		Variances   [][]float64   `json:"variances,omitempty"`
 		Covariances [][][]float64 `json:"covariances,omitempty"`
 	}
+	kindObject struct {
+		Levels        []string        `json:"levels,omitempty"`
+		Latin1        bool            `json:"latin1,omitempty"` // each character of a level stands for one byte
+		Values        []float64       `json:"values,omitempty"`
+		Probabilities [][]float64     `json:"probabilities,omitempty"`
+		Reach         []float64       `json:"reach,omitempty"`
+		Step          float64         `json:"step,omitempty"`
+		Low           *float64        `json:"low,omitempty"`
+		High          *float64        `json:"high,omitempty"`
+		Map           *mapObject      `json:"map,omitempty"`
+		Relation      *relationObject `json:"relation,omitempty"`
+	}
+	mapObject struct {
+		Values []float64 `json:"values"`
+		Scores []float64 `json:"scores"`
+	}
+	relationObject struct {
+		Columns      []int     `json:"columns,omitempty"`
+		Coefficients []float64 `json:"coefficients,omitempty"`
+		Constant     float64   `json:"constant"`
+		Tolerance    float64   `json:"tolerance"`
+	}
 	fitObject struct {
-		Rows        int              `json:"rows"`
-		SourceRows  int              `json:"source_rows,omitempty"`
-		Objective   string           `json:"objective"`
-		Loss        *float64         `json:"loss,omitempty"`
-		Iterations  int              `json:"iterations"`
-		Converged   bool             `json:"converged"`
-		Stop        string           `json:"stop"`
-		HeldOutLoss *float64         `json:"held_out_loss,omitempty"`
-		HeldOut     *quantilesObject `json:"held_out,omitempty"`
+		Rows        int               `json:"rows"`
+		SourceRows  int               `json:"source_rows,omitempty"`
+		Objective   string            `json:"objective"`
+		Loss        *float64          `json:"loss,omitempty"`
+		Iterations  int               `json:"iterations"`
+		Converged   bool              `json:"converged"`
+		Stop        string            `json:"stop"`
+		HeldOutLoss *float64          `json:"held_out_loss,omitempty"`
+		HeldOut     *quantilesObject  `json:"held_out,omitempty"`
+		HeldOutGaps []quantilesObject `json:"held_out_gaps,omitempty"`
 	}
 	quantilesObject struct {
 		Probabilities []float64 `json:"probabilities"`

@@ -32,8 +32,8 @@ func Read(r io.Reader) (*potential.Model, error) {
 	if members["format"] != formatName {
 		return nil, errNotModel
 	}
-	if version, ok := members["version"].(float64); ok && version != Version {
-		return nil, fmt.Errorf("version: is %v, and this release reads only version %d", version, Version)
+	if version, ok := members["version"].(float64); ok && (version < 1 || version > Version) {
+		return nil, fmt.Errorf("version: is %v, and this release reads versions 1 to %d", version, Version)
 	}
 	var file fileObject
 	if err := decode(reflect.ValueOf(&file).Elem(), members, "", false); err != nil {
@@ -51,6 +51,7 @@ func (o *fileObject) model() (*potential.Model, error) {
 		c.fail("source", "is %.40q, not one of %q", o.Source, sourceNames)
 	}
 	mixture := o.Mixture.mixture(c, frame.Dim())
+	kinds := kindsOf(o.Kinds, c)
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -65,7 +66,12 @@ func (o *fileObject) model() (*potential.Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("frame: %w", err)
 	}
-	model.Columns, model.Shape, model.Fit = o.Columns, o.Shape, o.Fit.record()
+	if kinds != nil {
+		if model, err = model.WithKinds(kinds); err != nil {
+			return nil, fmt.Errorf("kinds: %w", err)
+		}
+	}
+	model.Columns, model.Shape, model.Missing, model.Fit = o.Columns, o.Shape, o.Missing, o.Fit.record()
 	if err := checkLabels(model); err != nil {
 		return nil, err
 	}
@@ -128,9 +134,13 @@ func (o *fitObject) record() *potential.Record {
 	if o == nil {
 		return nil
 	}
-	return &potential.Record{
+	r := &potential.Record{
 		Rows: o.Rows, SourceRows: o.SourceRows, Objective: o.Objective, Loss: *cmp.Or(o.Loss, new(math.NaN())),
 		Iterations: o.Iterations, Converged: o.Converged, Stop: o.Stop,
 		HeldOutLoss: o.HeldOutLoss, HeldOut: (*potential.Quantiles)(o.HeldOut),
 	}
+	for _, q := range o.HeldOutGaps {
+		r.HeldOutGaps = append(r.HeldOutGaps, potential.Quantiles(q))
+	}
+	return r
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // Write writes a model, with one line for each vector. It returns an error, and writes
-// nothing, if the model's Columns, Shape or Fit are such that Read would refuse them.
+// nothing, if the model's Columns, Shape, Missing or Fit are such that Read would refuse them.
 func Write(w io.Writer, m *potential.Model) error {
 	if err := checkLabels(m); err != nil {
 		return err
@@ -20,11 +20,12 @@ func Write(w io.Writer, m *potential.Model) error {
 		sigma = rowsOf(process.Sigma.Matrix())
 	}
 	return jsonfmt.Write(w, &fileObject{
-		Format: formatName, Version: Version, Columns: m.Columns, Shape: m.Shape,
+		Format: formatName, Version: Version, Columns: m.Columns, Shape: m.Shape, Missing: m.Missing,
 		Frame:   frameObject{frame.Center, frame.Scale, rowsOf(frame.Basis), frame.Residual},
 		Process: processObject{process.B, process.M, sigma, process.T},
 		Source:  sourceNames[m.Source()],
 		Mixture: newMixtureObject(m.Bridge().Mixture()),
+		Kinds:   newKindObjects(m.Kinds()),
 		Fit:     newFitObject(m.Fit),
 	})
 }
@@ -46,7 +47,11 @@ func newFitObject(r *potential.Record) *fitObject {
 	if r == nil {
 		return nil
 	}
-	return &fitObject{r.Rows, r.SourceRows, r.Objective, ifFinite(&r.Loss), r.Iterations, r.Converged, r.Stop, ifFinite(r.HeldOutLoss), (*quantilesObject)(r.HeldOut)}
+	o := &fitObject{r.Rows, r.SourceRows, r.Objective, ifFinite(&r.Loss), r.Iterations, r.Converged, r.Stop, ifFinite(r.HeldOutLoss), (*quantilesObject)(r.HeldOut), nil}
+	for _, q := range r.HeldOutGaps {
+		o.HeldOutGaps = append(o.HeldOutGaps, quantilesObject(q))
+	}
+	return o
 }
 
 // ifFinite leaves out a loss that is not finite, since JSON has no such numbers.
