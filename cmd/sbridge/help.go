@@ -19,8 +19,8 @@ func overview() string {
 			examples.add("", "%s", cmd.line(cmd.examples[0]))
 		}
 	}
-	return `sbridge learns a Schrödinger bridge from samples. From one table it learns to generate
-and score rows like them. From two it learns to carry rows of one to the other.
+	return `sbridge learns a Schrödinger bridge from samples. From one table it learns to generate,
+score and complete rows like them. From two it learns to carry rows of one to the other.
 
 Commands:
 ` + list.format("  ") + "\nExamples:\n" + examples.format("") + `

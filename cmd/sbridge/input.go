@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
@@ -63,16 +64,20 @@ func needLaw(model *potential.Model, path, instead string) error {
 	return fmt.Errorf("%s: %w; %s", nameOf(path), potential.ErrNoLaw, instead)
 }
 
-// tableFlags adds -columns, -ignore and -skip-incomplete, whose usage is given. parse
-// fills in the result.
+// tableFlags adds -columns, -ignore, -missing and, if it is given a usage, -skip-incomplete.
+// parse fills in the result.
 func (o *options) tableFlags(skipUsage string) *table.Options {
 	columns := declare(o, "columns", nil, "use only the columns `A,B`, by name or by number from 1", listOf(nonEmpty))
 	ignore := declare(o, "ignore", nil, "leave out the columns `A,B`", listOf(nonEmpty))
-	skip := o.toggle("skip-incomplete", skipUsage)
+	missing := declare(o, "missing", nil, "take the values `A,B`, such as -999, for gaps", listOf(nonEmpty))
+	skip := new(bool)
+	if skipUsage != "" {
+		skip = o.toggle("skip-incomplete", skipUsage)
+	}
 	o.conflict("columns", "ignore", "-columns already leaves out all that it does not list")
 	chosen := new(table.Options)
 	o.rules = append(o.rules, func() error {
-		chosen.Columns, chosen.Ignore, chosen.SkipIncomplete = *columns, *ignore, *skip
+		chosen.Columns, chosen.Ignore, chosen.Missing, chosen.SkipIncomplete = *columns, *ignore, *missing, *skip
 		return nil
 	})
 	return chosen
@@ -85,6 +90,9 @@ var adviser = option.Adviser{Columns: "-columns", Ignore: "-ignore", Weights: "-
 func explain(err error) string {
 	if errors.Is(err, table.ErrRowCount) {
 		return err.Error() + "; write to a file with -o, or write CSV"
+	}
+	if errors.Is(err, table.ErrNotNumber) {
+		return adviser.Explain(err) + ". If it marks a gap, give it to -missing; if it is a level, fit with -categorical"
 	}
 	return adviser.Explain(err)
 }
@@ -106,15 +114,17 @@ const (
 	blankIncomplete    = "give a row with a missing value an empty result"
 )
 
-// likeModel returns options for a table whose columns must be the model's.
+// likeModel returns options for a table whose columns must be the model's, with its
+// levels and its codes for gaps.
 func likeModel(options table.Options, model *potential.Model) table.Options {
-	options.Names, options.Width = model.Columns, model.Width()
+	options.Names, options.Width, options.Levels = model.Columns, model.Width(), model.Levels()
+	options.Missing = slices.Concat(model.Missing, options.Missing)
 	return options
 }
 
 // likeTable returns options for a table whose columns must be those of another.
 func likeTable(options table.Options, other *table.Table) table.Options {
-	options.Names, options.Width = other.Names, other.Width
+	options.Names, options.Width, options.Levels = other.Names, other.Width, other.Levels
 	return options
 }
 

@@ -1,5 +1,5 @@
 // Sbridge learns a Schrödinger bridge from samples, and uses it to generate, transport,
-// simulate and score rows. Run "sbridge help" for its commands, or see docs/commands.md.
+// simulate, score and complete rows. Run "sbridge help" for its commands, or see docs/commands.md.
 //
 // This package has flags, files and messages, and no mathematics. Each command is one
 // file with a [command] value, and one line in the list below.
@@ -31,6 +31,7 @@ var commands = []*command{
 	transportCommand,
 	simulateCommand,
 	scoreCommand,
+	imputeCommand,
 	compareCommand,
 	boundCommand,
 	studyCommand,

@@ -62,8 +62,9 @@ func counted[T int | int64](n T, noun string) string {
 }
 
 // someOf lists the first few items by a format, and counts the rest.
-func someOf[T any](format string, items []T) string {
-	const most = 8
+func someOf[T any](format string, items []T) string { return firstOf(8, format, items) }
+
+func firstOf[T any](most int, format string, items []T) string {
 	var words []string
 	for _, item := range items[:min(most, len(items))] {
 		words = append(words, fmt.Sprintf(format, item))

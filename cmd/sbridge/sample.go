@@ -1,6 +1,10 @@
 package main
 
-import "github.com/sbridge/sbridge/rng"
+import (
+	"fmt"
+
+	"github.com/sbridge/sbridge/rng"
+)
 
 var sampleCommand = &command{
 	name:    "sample",
@@ -8,14 +12,16 @@ var sampleCommand = &command{
 	summary: "draw new rows like those that a model was fitted to",
 	about: `
 The draws are exact. Each row depends only on the model, the seed and its number, so
--skip can split one draw among machines.`,
-	examples: []string{"model.json -n 1000 -o new.csv", "model.json -n 1e6 -skip 3e6 -o part4.npy"},
+-skip can split one draw among machines. -where draws from the law of the rows that have
+the given cells, and a rare condition is as fast as a common one.`,
+	examples: []string{"model.json -n 1000 -o new.csv", "model.json -n 100 -where sex=Female,age=23", "model.json -n 1e6 -skip 3e6 -o part4.npy"},
 	run:      runSample,
 }
 
 func runSample(c *call) error {
 	n := c.rowCount("n", 1, "draw `N` rows")
 	skip := c.rowCount("skip", 0, "leave out the first `N` rows of the draw")
+	where := c.text("where", "draw only rows that have the cells `A=1,B=text`")
 	to, seed := c.destinationFlags(), c.seed()
 	c.require("n", "to say how many rows to draw")
 	files, err := c.parse("MODEL")
@@ -29,8 +35,16 @@ func runSample(c *call) error {
 	if err := needLaw(model, files[0], "give them to 'sbridge transport'"); err != nil {
 		return err
 	}
+	sample := model.Sample
+	if *where != "" {
+		law, err := conditionOn(model, *where)
+		if err != nil {
+			return fmt.Errorf("-where: %w", err)
+		}
+		sample = law.Sample
+	}
 	f := flow{model: model, layout: rowLayout(model, nil, 0), compute: func(b *batch) error {
-		return model.Sample(b.results, rng.New(*seed).Skip(uint64(*skip+b.first)))
+		return sample(b.results, rng.New(*seed).Skip(uint64(*skip+b.first)))
 	}}
 	f.layout.Rows = *n
 	return c.stream(f, *to)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/table"
 )
 
@@ -15,7 +16,8 @@ The columns are log_density, in the data's units; error, an estimate of its nume
 error; and tail, the share of rows like the fitted ones that would score lower. Only a
 fit that chose its own size knows the tail, and there is none with -given. From CSV to
 CSV, columns that the model does not use are carried through. -below writes only the
-unusual rows, each after its number in ROWS, which counts from 0.`,
+unusual rows, each after its number in ROWS, which counts from 0. A row with gaps gets
+the density of the cells that are there.`,
 	examples: []string{"model.json today.csv -o scores.csv", "model.json today.csv -below 0.01", "bridge.json after.csv -given before.csv"},
 	run:      runScore,
 }
@@ -36,6 +38,10 @@ func runScore(c *call) error {
 	if *below > 0 && !model.HasTail() {
 		return fmt.Errorf("%s: the model has no tail probabilities for -below; only a fit of one table that chose its own size, without -k, has them", nameOf(files[0]))
 	}
+	if *given != "" && model.Latent() {
+		return fmt.Errorf("%s: %w; leave out -given, or fit with -plain", nameOf(files[0]), potential.ErrLatent)
+	}
+	reading.Gaps = *given == ""
 	f, names := flow{model: model}, []string{"log_density", "error"}
 	if *given == "" {
 		err = needLaw(model, files[0], "give them with -given")

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/table"
@@ -13,7 +16,8 @@ var simulateCommand = &command{
 	summary: "follow paths of the bridge through time",
 	about: `
 The times that are kept are evenly spaced and end at T. A .npy has the shape
-(paths, times, columns), and a CSV has the columns path and t.`,
+(paths, times, columns), and a CSV has the columns path and t. A model with categories
+or mapped columns has paths only in its own coordinates.`,
 	examples: []string{"model.json -n 20 -keep 100 -o paths.csv", "bridge.json -from new.csv -method exact -o paths.npy"},
 	run:      runSimulate,
 }
@@ -29,7 +33,7 @@ func runSimulate(c *call) error {
 	c.rule(func() bool { return *n == 0 && *from == "" }, "-n or -from is needed, to say where the paths start")
 	c.rule(func() bool { return *steps > 0 && *method == option.Exact }, "-steps has no effect with -method exact, which takes no steps")
 	c.rule(func() bool { return *steps > 0 && *steps < *keep }, "-steps must be at least -keep, since each time that is kept takes a step; lower -keep")
-	for _, name := range []string{"columns", "ignore", "skip-incomplete"} {
+	for _, name := range []string{"columns", "ignore", "missing", "skip-incomplete"} {
 		c.needs(name, "from")
 	}
 	files, err := c.parse("MODEL")
@@ -44,19 +48,33 @@ func runSimulate(c *call) error {
 	if *from == "" {
 		err = needLaw(model, files[0], "give them with -from")
 	} else {
+		reading.Gaps = model.Latent() // Encode draws what a gap leaves open
 		rows, err = c.openTable(*from, likeModel(*reading, model))
 	}
 	if err != nil {
 		return err
 	}
+	walker, layout := model, rowLayout(model, rows, *keep)
+	if model.Latent() {
+		if !slices.ContainsFunc(model.Kinds(), func(k potential.Kind) bool { return k.HasCoordinate() }) {
+			return fmt.Errorf("%s: no column of the model moves along a path, since a category has no drift; use 'sbridge sample'", nameOf(files[0]))
+		}
+		walker = model.Inner()
+		layout = rowLayout(walker, nil, *keep)
+		c.note("the paths are in the model's coordinates, not the data's units, and leave out its categories; for paths in the data's units, fit with -plain")
+	}
 	simulation := potential.Simulation{Keep: *keep, Steps: *steps, Exact: *method == option.Exact}
 	if !simulation.Exact && simulation.Steps == 0 {
-		simulation.Steps = model.DefaultSteps()
+		simulation.Steps = walker.DefaultSteps()
 	}
-	f := flow{model: model, rows: rows, layout: rowLayout(model, rows, *keep), wide: !simulation.Exact, compute: func(b *batch) error {
-		return model.Simulate(b.results, b.rows.Values, simulation, rng.New(*seed).Skip(uint64(b.first)))
+	f := flow{model: model, rows: rows, layout: layout, wide: !simulation.Exact, compute: func(b *batch) error {
+		starts, err := model.Encode(b.rows.Values)
+		if err != nil {
+			return err
+		}
+		return walker.Simulate(b.results, starts, simulation, rng.New(*seed).Skip(uint64(b.first)))
 	}}
-	times := model.Times(simulation)
+	times := walker.Times(simulation)
 	f.layout.Rows = *n
 	f.layout.Leading = []table.Leading{rowNumber("path"), {Name: "t", Value: func(_ int64, k int) float64 { return times[k] }}}
 	return c.stream(f, *to)

@@ -10,6 +10,7 @@ import (
 	"github.com/sbridge/sbridge/internal/parallel"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/table"
+	"github.com/sbridge/sbridge/rng"
 )
 
 // A flow is a table that a model computes a batch at a time: from the rows of another
@@ -154,7 +155,7 @@ func (f *flow) work(b *batch, writer *table.Writer) error {
 }
 
 // parse fills in the values of a batch. The model's centre stands in for incomplete rows,
-// since zeros may be far out.
+// since zeros may be far out. A latent model takes any row.
 func (f *flow) parse(b *batch) error {
 	if err := f.rows.Parse(&b.rows); err != nil {
 		return err
@@ -163,6 +164,9 @@ func (f *flow) parse(b *batch) error {
 		if err := f.paired.parse(b); err != nil {
 			return err
 		}
+	}
+	if f.model.Latent() {
+		return nil
 	}
 	center := f.model.Frame().Center
 	for _, i := range b.rows.Incomplete {
@@ -195,7 +199,7 @@ func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 // rowLayout returns the layout of rows like the model's: one for each input row if repeat
 // is 0, and otherwise that many. rows, which may be nil, has the names that the model lacks.
 func rowLayout(model *potential.Model, rows *table.Reader, repeat int) table.Layout {
-	layout := table.Layout{Width: model.Width(), Repeat: repeat, Names: model.Columns, Shape: model.Shape}
+	layout := table.Layout{Width: model.Width(), Repeat: repeat, Names: model.Columns, Levels: model.Levels(), Shape: model.Shape}
 	if layout.Names == nil && rows != nil {
 		layout.Names = rows.Names
 	}
@@ -211,4 +215,22 @@ func rowLayout(model *potential.Model, rows *table.Reader, repeat int) table.Lay
 // rowNumber returns a column that numbers the input rows from 0, as a .npy's first index does.
 func rowNumber(name string) table.Leading {
 	return table.Leading{Name: name, Value: func(row int64, _ int) float64 { return float64(row) }}
+}
+
+// rowAndDraw are the leading columns of a table with several draws for each row.
+var rowAndDraw = []table.Leading{rowNumber("row"), {Name: "draw", Value: func(_ int64, k int) float64 { return float64(k) }}}
+
+// drawRepeatedly calls draw with each row of a batch repeated. It gives row i·draws + j of
+// the stream to draw j of row i.
+func drawRepeatedly(b *batch, draws int, stream rng.Stream, draw func(dst, rows []float64, stream rng.Stream) error) error {
+	width := len(b.rows.Values) / b.n
+	b.scratch = resize(b.scratch, len(b.results))
+	for k := range b.n * draws {
+		copy(b.scratch[k*width:], b.rows.Values[k/draws*width:][:width])
+	}
+	err := draw(b.results, b.scratch, stream.Skip(uint64(b.first)*uint64(draws)))
+	if fault, ok := errors.AsType[*potential.RowError](err); ok {
+		fault.Row /= draws
+	}
+	return err
 }

@@ -1,10 +1,9 @@
 package main
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/sbridge/sbridge/potential"
-	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
 )
 
@@ -35,38 +34,28 @@ func runTransport(c *call) error {
 	if err != nil {
 		return err
 	}
+	if model.Latent() && (*mean || *at < 1) {
+		return fmt.Errorf("%s: %w; leave out -mean and -at, or fit with -plain", nameOf(files[0]), potential.ErrLatent)
+	}
 	rows, err := c.openTable(files[1], likeModel(*reading, model))
 	if err != nil {
 		return err
 	}
 	c.noteForgetting(model)
 	f := flow{model: model, rows: rows, layout: rowLayout(model, rows, *draws)}
+	draw := func(dst, starts []float64, stream rng.Stream) error {
+		return model.TransportAt(dst, starts, *at, stream)
+	}
 	switch stream := rng.New(*seed); {
 	case *mean:
 		f.compute = func(b *batch) error { return model.Mean(b.results, b.rows.Values, *at) }
 	case *draws == 0:
-		f.compute = func(b *batch) error {
-			return model.TransportAt(b.results, b.rows.Values, *at, stream.Skip(uint64(b.first)))
-		}
+		f.compute = func(b *batch) error { return draw(b.results, b.rows.Values, stream.Skip(uint64(b.first))) }
 	default:
-		f.compute = func(b *batch) error { return drawRepeatedly(b, model, *draws, *at, stream) }
-		f.layout.Leading = []table.Leading{rowNumber("row"), {Name: "draw", Value: func(_ int64, k int) float64 { return float64(k) }}}
+		f.compute = func(b *batch) error { return drawRepeatedly(b, *draws, stream, draw) }
+		f.layout.Leading = rowAndDraw
 	}
 	return c.stream(f, *to)
-}
-
-// drawRepeatedly gives row i·draws + j of the stream to draw j of row i.
-func drawRepeatedly(b *batch, model *potential.Model, draws int, at float64, stream rng.Stream) error {
-	width := model.Width()
-	b.scratch = resize(b.scratch, len(b.results))
-	for k := range b.n * draws {
-		copy(b.scratch[k*width:], b.rows.Values[k/draws*width:][:width])
-	}
-	err := model.TransportAt(b.results, b.scratch, at, stream.Skip(uint64(b.first)*uint64(draws)))
-	if fault, ok := errors.AsType[*potential.RowError](err); ok {
-		fault.Row /= draws
-	}
-	return err
 }
 
 // noteForgetting says so if the end point hardly depends on the start.

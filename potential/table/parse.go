@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"math"
+	"slices"
 )
 
 func (t *textSource) parse(c *Chunk) error {
@@ -36,12 +37,13 @@ func (t *textSource) parseRow(c *Chunk, i int, record []byte) (at int, fault err
 	values := c.Values[i*t.Width:][:t.Width]
 	more, cells, mark := true, 0, c.marks.usual()
 	markKnown := c.marks != point|comma
-	for j := 0; j < len(t.columns) || more; j++ {
+	columns, codes := t.columns, t.declared.numbers
+	for j := 0; j < len(columns) || more; j++ {
 		// Most cells are bare numbers, whose end is found by reading them.
-		if j < len(t.columns) && mark != t.separator && t.columns[j].isNumeric() {
-			use := t.columns[j].use
+		if j < len(columns) && mark != t.separator && columns[j].isNumeric() {
+			use := columns[j].use
 			if x, n := scanDecimal(record, mark); n > 0 && (n == len(record) || record[n] == t.separator) && (use >= 0 || use == asCarried && mark == '.') &&
-				(markKnown || markOf(record[:n]) == 0) && !t.declared.hasNumber(x) {
+				(markKnown || markOf(record[:n]) == 0) && !slices.Contains(codes, x) {
 				if use >= 0 {
 					values[use] = x
 				} else {
