@@ -41,7 +41,7 @@ func runScore(c *call) error {
 	if *given != "" && model.Latent() {
 		return fmt.Errorf("%s: %w; leave out -given, or fit with -plain", nameOf(files[0]), potential.ErrLatent)
 	}
-	reading.Gaps = *given == ""
+	reading.Gaps = *given == "" && (model.Latent() || model.Bridge().Forgets())
 	f, names := flow{model: model}, []string{"log_density", "error"}
 	if *given == "" {
 		err = needLaw(model, files[0], "give them with -given")

@@ -135,7 +135,7 @@ func TestIncompleteRowsKeepTheirPlace(t *testing.T) {
 	s.write("gap.csv", "id,x,y\na,9,-2\nb,NA,-2\nc,11,-1\n")
 	for _, form := range []string{"transport model.json %s", "score model.json %s", "score model.json whole.csv -given %s"} {
 		line := fmt.Sprintf(form, "gap.csv")
-		s.fails(line, exitFailure, `gap.csv, line 3, column "x": the value is missing (NaN); gaps`)
+		s.fails(line, exitFailure, `gap.csv, line 3, column 2 ("x")`)
 		want := strings.Split(s.out(fmt.Sprintf(form, "whole.csv")), "\n")
 		want[2] = "b,,"
 		got, notes := s.ok(line + " -skip-incomplete")
