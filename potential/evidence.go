@@ -1,6 +1,7 @@
 package potential
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/sbridge/sbridge/internal/block"
@@ -30,6 +31,9 @@ type evidence struct {
 	logMeasure       float64 // takes a density of the known coordinates to one of the cells
 }
 
+// farthest stands for infinity, as the end of a cell at a bound.
+const farthest = 1e6
+
 // mostWidth bounds the width of a rounded cell, in the coordinates. A cell at a bound reaches
 // to infinity, and its mean density would otherwise be 0.
 const mostWidth = 1
@@ -49,10 +53,12 @@ func (l *rowLaw) read(e *evidence, row []float64, arena *block.Arena) {
 			l.readRelation(e, j)
 		}
 	}
+	derived := 0
 	for j := range l.columns {
 		c, cell := &l.columns[j], e.row[j]
 		switch {
 		case c.Relation != nil:
+			derived++
 		case math.IsNaN(cell):
 			e.outcomes[j] = anyOutcome
 			e.gaps++
@@ -62,25 +68,8 @@ func (l *rowLaw) read(e *evidence, row []float64, arena *block.Arena) {
 			}
 		}
 	}
-}
-
-// readRelation checks a column that follows from others, or solves for the one of those that is missing.
-func (l *rowLaw) readRelation(e *evidence, j int) {
-	r, total, missing, last := l.columns[j].Relation, e.row[j], 0, 0
-	for i, input := range r.Columns {
-		if math.IsNaN(e.row[input]) {
-			missing, last = missing+1, i
-		}
-	}
-	switch e.outcomes[j] = noOutcome; {
-	case math.IsNaN(total):
-	case missing == 0 && math.Abs(total-r.value(e.row)) > r.Tolerance:
-		e.outcomes[j] = newOutcome
-		e.impossible++
-	case missing == 1:
-		if r.solve(e.row, last, total, l.kinds); l.kinds[j].Step < 1 {
-			e.logMeasure -= math.Log(math.Abs(r.Coefficients[last]))
-		}
+	if e.gaps+derived == len(row) && e.impossible == 0 {
+		e.gaps = len(row) // nothing is known
 	}
 }
 
@@ -98,17 +87,22 @@ func (l *rowLaw) readCell(e *evidence, c *column, cell float64) (outcome int) {
 	}
 	i := c.coordinate
 	entry, slope := l.entry(c, cell)
-	if math.IsInf(entry, 0) {
+	if math.IsInf(entry, 0) && c.Map != nil {
 		return newOutcome
 	}
-	if e.point[i], e.below[i] = entry, 0; c.Step == 0 {
+	if e.below[i] = 0; c.Step == 0 && !math.IsInf(entry, 0) {
+		e.point[i] = entry
 		e.logMeasure += math.Log(max(slope, 1e-300))
 		return outcome
 	}
 	below, _ := l.entry(c, cell-c.Step/2)
 	above, _ := l.entry(c, cell+c.Step/2)
-	e.below[i], e.above[i] = below-entry, above-entry
-	// Whole numbers get a probability, and decimals the mean density over their step.
-	e.logMeasure += math.Log(e.width(i) / min(1, c.Step))
+	if math.IsInf(entry, 0) { // with no step and no map, a bound takes all that lies beyond it
+		entry = (cell - l.center[i]) / l.scale[i]
+		below, above = min(below, entry), max(above, entry)
+	}
+	e.point[i], e.below[i], e.above[i] = entry, max(below-entry, -farthest), min(above-entry, farthest)
+	// Whole numbers and bounds get a probability, and decimals the mean density over their step.
+	e.logMeasure += math.Log(e.width(i) / min(1, cmp.Or(c.Step, 1)))
 	return outcome
 }

@@ -1,7 +1,6 @@
 package potential
 
 import (
-	"math"
 	"slices"
 
 	"github.com/sbridge/sbridge/internal/block"
@@ -39,7 +38,7 @@ func (m *Model) imputeStep(j job, arena *block.Arena) {
 		if p.unknown > 0 && p.gaps > 0 {
 			means = p.solve(0, len(p.weights), nil, arena)
 		}
-		j.law.fill(m.rows(j.dst).Row(i), &p, func(_ int, c *column) float64 {
+		m.fill(m.rows(j.dst).Row(i), j.law, &p, func(_ int, c *column) float64 {
 			if c.coordinate < 0 {
 				return c.cell(likeliest(p.shares(c, arena)))
 			}
@@ -51,7 +50,7 @@ func (m *Model) imputeStep(j job, arena *block.Arena) {
 
 func (m *Model) imputeDrawsStep(j job, arena *block.Arena) {
 	m.overDraws(&j, arena, func(i int, p posterior, k int, noise []float64) {
-		j.law.fill(m.rows(j.dst).Row(i), &p, func(column int, c *column) float64 {
+		m.fill(m.rows(j.dst).Row(i), j.law, &p, func(column int, c *column) float64 {
 			return j.law.draw(c, k, normal.CDF(noise[column]), p.point[max(0, c.coordinate)])
 		})
 	})
@@ -88,21 +87,19 @@ func (m *Model) overDraws(j *job, arena *block.Arena, visit func(i int, p poster
 }
 
 // fill sets dst to a row with a cell for each gap, and then makes its relations hold.
-func (l *rowLaw) fill(dst []float64, p *posterior, cell func(j int, c *column) float64) {
+func (m *Model) fill(dst []float64, l *rowLaw, p *posterior, cell func(j int, c *column) float64) {
 	copy(dst, p.row)
 	for j, outcome := range p.outcomes {
-		if outcome == anyOutcome {
-			dst[j] = cell(j, &l.columns[j])
+		if outcome != anyOutcome {
+			continue
+		}
+		if dst[j] = cell(j, &l.columns[j]); !m.latent && m.kinds != nil {
+			dst[j] = m.kinds[j].snap(dst[j])
 		}
 	}
-	for j := range l.columns {
-		if r := l.columns[j].Relation; r != nil && !math.IsNaN(dst[j]) {
-			if i := slices.IndexFunc(r.Columns, func(input int) bool { return p.outcomes[input] == anyOutcome }); i >= 0 {
-				r.solve(dst, i, dst[j], l.kinds)
-			}
-		}
+	if l.mend(dst, p.outcomes); !l.derive(dst) {
+		l.mend(dst, p.outcomes)
 	}
-	l.derive(dst)
 }
 
 // shares returns the probability of each outcome of a column.

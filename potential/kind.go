@@ -39,14 +39,6 @@ type Kind struct {
 	Relation *Relation // if set, the column follows from others
 }
 
-// A Relation gives a column as Constant plus the sum of some columns times their coefficients.
-type Relation struct {
-	Columns      []int
-	Coefficients []float64
-	Constant     float64
-	Tolerance    float64 // a row that misses it by more is impossible
-}
-
 // outcomes returns the number of levels or values.
 func (k *Kind) outcomes() int { return len(k.Levels) + len(k.Values) }
 
@@ -226,20 +218,4 @@ func (k *Kind) snap(x float64) float64 {
 		}
 	}
 	return snapped
-}
-
-// value returns what the relation gives for a row.
-func (r *Relation) value(row []float64) float64 {
-	sum := r.Constant
-	for i, j := range r.Columns {
-		sum += r.Coefficients[i] * row[j]
-	}
-	return sum
-}
-
-// solve sets input i of the relation in a row, so that the relation gives total.
-func (r *Relation) solve(row []float64, i int, total float64, kinds []Kind) {
-	j := r.Columns[i]
-	row[j] = 0
-	row[j] = kinds[j].multiple((total - r.value(row)) / r.Coefficients[i])
 }

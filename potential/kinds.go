@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/sbridge/sbridge/linalg"
@@ -90,7 +92,7 @@ func (m *Model) Inner() *Model {
 // Encode returns rows as Inner takes them. A coordinate that a row leaves open, by a gap, a
 // spike or an impossible value, is drawn from its law given the rest of the row.
 func (m *Model) Encode(rows []float64) ([]float64, error) {
-	if !m.latent {
+	if !m.latent && !slices.ContainsFunc(rows, math.IsNaN) {
 		return rows, nil
 	}
 	n := m.count(rows)

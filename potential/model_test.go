@@ -86,12 +86,19 @@ func edgeCalls(t testing.TB) map[string]func() error {
 	model := plainModel(ou.Isotropic(8, 1, 0, 4, 5+math.Log(8)), mixtureOf(8, 16, 1.3, 0.2, false))
 	bridge := plainModel(ou.Isotropic(8, 0, 0, 1, 1), model.Bridge().Mixture())
 	row, dst, score := sample(t, model, 1), make([]float64, 8), make([]potential.Score, 1)
+	latent, _ := everyKind(t, true, 0)
+	gapped, mixed := append(list(gap), row[1:]...), list(gap, 2, gap, gap, 7, 4, gap)
 	return map[string]func() error{
 		"transport": func() error { return model.Transport(dst, row, rng.New(1)) },
 		"bridge":    func() error { return bridge.Transport(dst, row, rng.New(1)) },
 		"mean":      func() error { return model.Mean(dst, row, 1) },
 		"drift":     func() error { return model.Drift(dst, row, 0.8) },
 		"score":     func() error { return model.Score(score, row) },
+
+		"impute":          func() error { return model.Impute(dst, gapped) },
+		"score of kinds":  func() error { return latent.Score(score, mixed) },
+		"impute of kinds": func() error { return latent.Impute(dst[:7], mixed) },
+		"draws of kinds":  func() error { return latent.ImputeDraws(dst[:7], mixed, rng.New(1)) },
 	}
 }
 
@@ -120,6 +127,9 @@ func TestFarRows(t *testing.T) {
 				t.Errorf("%s under %v: %v", name, p, got)
 			}
 			for _, bad := range []float64{1e200, math.NaN(), math.Inf(-1)} {
+				if name == "score" && math.IsNaN(bad) && model.Bridge().Forgets() {
+					continue // it is a gap
+				}
 				var row *potential.RowError
 				rows[2*d-1] = bad
 				if err := do(model, make([]float64, 2*d), rows, rng.New(1)); name != "sample" && (!errors.As(err, &row) || row.Row != 1 || row.Column != d-1) {

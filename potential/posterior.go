@@ -2,7 +2,6 @@ package potential
 
 import (
 	"math"
-	"slices"
 
 	"github.com/sbridge/sbridge/internal/block"
 	"github.com/sbridge/sbridge/internal/forms"
@@ -26,6 +25,7 @@ type posterior struct {
 	slope, curvature linalg.Matrix
 	variance         linalg.Matrix // one over the curvature of each unknown coordinate
 	lean             linalg.Matrix // see leanOf; empty for a diagonal mixture
+	offset           linalg.Matrix // the mean of each listed coordinate within its rounded cell, from the point; empty if no cell matters
 
 	weights    []float64 // which add up to 1
 	logMass    float64   // the log-density of the known coordinates, and the log-probability of the levels
@@ -74,7 +74,7 @@ func (l *rowLaw) update(p *posterior, all bool, arena *block.Arena) {
 	}
 	l.list(p, all, arena)
 	l.eliminate(p, entropies, arena)
-	l.widen(p)
+	l.widen(p, arena)
 
 	terms := linalg.Repeat(p.weights, 1)
 	top := [1]float64{largest(p.weights)}
@@ -83,13 +83,6 @@ func (l *rowLaw) update(p *posterior, all bool, arena *block.Arena) {
 	sum := kernel.Sum(p.weights)
 	kernel.Combine(terms, 1/sum, terms, 0, terms, 0, terms)
 	p.logMass, p.entropy = top[0]+math.Log(sum), linalg.Dot(p.weights, entropies)
-}
-
-// matters reports whether a cell is so wide that some component's density changes across it.
-func (l *rowLaw) matters(e *evidence, i int) bool {
-	const negligible = 1e-4 // the error is a twenty-fourth of this
-	width := e.above[i] - e.below[i]
-	return width*width*l.sharpest[i] > negligible
 }
 
 // list chooses the coordinates to follow, and gives them their slopes and curvatures.
@@ -175,49 +168,6 @@ func (l *rowLaw) eliminate(p *posterior, entropies []float64, arena *block.Arena
 	kernel.CombineRows(within, 1, within, 0.5, volume, 0, volume, nil, constants[1:])
 }
 
-// widen replaces each term's density at the point by its mean over the rounded cells. It takes
-// one cell at a time, which is exact for a single one, and for a diagonal mixture.
-func (l *rowLaw) widen(p *posterior) {
-	const negligible = 16 // nats below the heaviest term
-	top, heaviest, cells := math.NaN(), 0, 0
-	for a := p.unknown; a < len(p.listed); a++ {
-		i := p.listed[a]
-		if !l.matters(&p.evidence, i) {
-			continue
-		}
-		if cells++; cells == 1 {
-			top = largest(p.weights)
-			heaviest = max(0, slices.Index(p.weights, top))
-		}
-		slopes, curvatures, width := p.slope.Row(a), p.curvature.Row(a), p.width(i)
-		for k, term := range p.weights {
-			if term > top-negligible {
-				p.weights[k] += logMeanOver(p.below[i], p.above[i], width, slopes[k], curvatures[k])
-			}
-		}
-	}
-	if cells > 1 && l.layout.Kind == forms.Full {
-		p.correction = p.weights[heaviest] - top
-	}
-}
-
-// logMeanOver returns the logarithm of the integral of e^(slope·t − curvature·t²/2) from lo to hi, over width.
-func logMeanOver(lo, hi, width, slope, curvature float64) float64 {
-	middle := (lo + hi) / 2
-	if tilt := slope - curvature*middle; hi-lo == width && width*width*(tilt*tilt+curvature) < 0.5 { // a series is good to 1e-4
-		return middle*(slope+tilt)/2 + width*width*(tilt*tilt-curvature)/24
-	}
-	root, peak := math.Sqrt(curvature), slope/curvature
-	lo, hi = (lo-peak)*root, (hi-peak)*root
-	if lo+hi < 0 {
-		lo, hi = -hi, -lo
-	}
-	if lo > 30 { // so far out, the integrand is exponential
-		return (slope*peak-lo*lo)/2 + math.Log(max(-math.Expm1(-lo*(hi-lo)), 1e-300)/(lo*root*width))
-	}
-	return slope*peak/2 + math.Log(max(math.Erfc(lo/math.Sqrt2)-math.Erfc(hi/math.Sqrt2), 1e-300)*math.Sqrt(math.Pi/2)/(root*width))
-}
-
 // solve returns a row for each unknown coordinate, for the components from lo up to hi: its
 // mean, or with a standard normal number for each, a draw.
 func (p *posterior) solve(lo, hi int, noise []float64, arena *block.Arena) linalg.Matrix {
@@ -229,6 +179,10 @@ func (p *posterior) solve(lo, hi int, noise []float64, arena *block.Arena) linal
 			for k, v := range variance.Row(a) {
 				x.Row(a)[k] += noise[a] * math.Sqrt(v)
 			}
+		}
+		if n := len(p.listed); p.lean.Rows > 0 && p.offset.Rows > 0 {
+			known := p.leanOf(a, n).RowRange(m-a-1, n-a-1)
+			kernel.AddHadamard(linalg.Repeat(x.Row(a), n-m), known.ColRange(lo, hi), p.offset.RowRange(m, n).ColRange(lo, hi))
 		}
 		if p.lean.Rows > 0 && a < m-1 {
 			kernel.AddHadamard(linalg.Repeat(x.Row(a), m-a-1), p.leanOf(a, m).ColRange(lo, hi), x.RowRange(a+1, m))

@@ -149,16 +149,3 @@ func (l *rowLaw) entry(c *column, value float64) (entry, slope float64) {
 	z, slope := c.Coordinate(value)
 	return (z - l.center[c.coordinate]) / l.scale[c.coordinate], slope / l.scale[c.coordinate]
 }
-
-// derive fills the gaps of a row that follow from its other cells, and reports whether they are within their bounds.
-func (l *rowLaw) derive(row []float64) (possible bool) {
-	possible = true
-	for j := range l.columns {
-		if c := &l.columns[j]; c.Relation != nil && math.IsNaN(row[j]) {
-			exact := c.Relation.value(row)
-			row[j] = c.round(exact)
-			possible = possible && math.Abs(row[j]-exact) <= c.Relation.Tolerance
-		}
-	}
-	return possible
-}

@@ -26,7 +26,7 @@ type Conditional struct {
 }
 
 // Where returns the law of the rows that agree with a given one in each cell that is not NaN.
-// It is exact, so a rare condition costs no more than a common one. An error about one cell is a *RowError.
+// It rejects no rows, so a rare condition costs no more than a common one. An error about one cell is a *RowError.
 func (m *Model) Where(given []float64) (*Conditional, error) {
 	checkLength(len(given), m.width)
 	var c *Conditional
@@ -74,15 +74,15 @@ func newConditional(m *Model, l *rowLaw, p *posterior) *Conditional {
 	}
 	var v Mixture
 	for k, w := range weights {
-		if w > 0 {
-			v, c.components = append(v, l.mixture[k]), append(c.components, k)
+		if w == 0 {
+			continue
 		}
-	}
-	if len(known) > 0 && len(known) < len(c.free) {
-		v = v.Condition(known, linalg.Pick(p.point, known))
-	}
-	for i, k := range c.components {
-		v[i].LogWeight = math.Log(weights[k])
+		component := l.mixture[k]
+		if len(known) > 0 && len(known) < len(c.free) {
+			component = Mixture{component}.Condition(known, linalg.Pick(p.meanPoint(k), known))[0]
+		}
+		component.LogWeight = math.Log(w)
+		v, c.components = append(v, component), append(c.components, k)
 	}
 	c.tables = v.tabulate(0)
 	return c
