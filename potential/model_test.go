@@ -132,7 +132,7 @@ func TestFarRows(t *testing.T) {
 				}
 				var row *potential.RowError
 				rows[2*d-1] = bad
-				if err := do(model, make([]float64, 2*d), rows, rng.New(1)); name != "sample" && (!errors.As(err, &row) || row.Row != 1 || row.Column != d-1) {
+				if err := do(model, make([]float64, 2*d), rows, rng.New(1)); name != "sample" && (name != "score" || !math.IsNaN(bad) || !model.Bridge().Forgets()) && (!errors.As(err, &row) || row.Row != 1 || row.Column != d-1) {
 					t.Errorf("%s of %g: error %v", name, bad, err)
 				}
 			}

@@ -82,7 +82,7 @@ func TestPacking(t *testing.T) {
 		expect.Value(t, "the form", linalg.Dot(row, features(l, y)), 7+s.Quad(linalg.Add(y, -1, center))/2, 1e-12)
 		expect.Near(t, "unpacked", l.Unpack(row).Square.Data, s.Data, 0)
 		outer := s.Scale(0).AddOuter(1, y, y)
-		l.PackSums(row, Sums{1, y, outer})
+		l.PackSums(row, Sums{1, y, outer, nil})
 		expect.Near(t, "sums", row, features(l, y), 1e-15)
 		expect.Near(t, "unpacked sums", l.UnpackSums(row).Second.Data, outer.Data, 1e-15)
 	}

@@ -15,7 +15,11 @@ func (s Sums) Spread() (mean []float64, covariance linalg.Square) {
 
 // Add returns the sums of s plus c times those of t.
 func (s Sums) Add(c float64, t Sums) Sums {
-	return Sums{s.Mass + c*t.Mass, linalg.Add(s.First, c, t.First), s.Second.Add(c, t.Second)}
+	sum := Sums{Mass: s.Mass + c*t.Mass, First: linalg.Add(s.First, c, t.First), Second: s.Second.Add(c, t.Second)}
+	if len(s.Counts) > 0 {
+		sum.Counts = linalg.Add(s.Counts, c, t.Counts)
+	}
+	return sum
 }
 
 // Add returns the form q + r.

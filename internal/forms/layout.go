@@ -81,14 +81,18 @@ type Sums struct {
 	Mass   float64
 	First  []float64
 	Second linalg.Square
+	Counts []float64 // of any features that follow those of the layout
 }
 
 // PackSums writes the sums of the features to dst.
-func (l Layout) PackSums(dst []float64, s Sums) { l.pack(dst, s.Mass, s.First, s.Second, 1) }
+func (l Layout) PackSums(dst []float64, s Sums) {
+	l.pack(dst, s.Mass, s.First, s.Second, 1)
+	copy(dst[l.Size():], s.Counts)
+}
 
 // UnpackSums is the inverse of PackSums. The result's First is a view of row.
 func (l Layout) UnpackSums(row []float64) Sums {
-	return Sums{row[0], row[1 : 1+l.Dim], l.unpack(row, 1)}
+	return Sums{row[0], row[1 : 1+l.Dim], l.unpack(row, 1), row[l.Size():]}
 }
 
 func (l Layout) pack(dst []float64, constant float64, linear []float64, s linalg.Square, onDiagonal float64) {

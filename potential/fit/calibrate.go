@@ -1,20 +1,16 @@
 package fit
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/sbridge/sbridge/internal/forms"
+	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
 	"github.com/sbridge/sbridge/potential/fit/internal/framing"
 	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
-
-// A scored is the score of a held-out row, and the row's weight.
-type scored struct{ score, weight float64 }
 
 // calibrate records the held-out loss of the winner and, if its size was chosen and it has a
 // law of its own, the quantiles of its held-out scores. θ is the final potential.
@@ -29,27 +25,50 @@ func (cv *crossValidation) calibrate(result *Result, winner *candidate, theta li
 		}
 		return nil
 	}
-	var all []*scored
-	sum, mass := 0.0, 0.0
+	var scores, weights []float64
 	for i, f := range cv.target.folds {
-		held, scores, err := cv.heldOutScores(f, winner.clusterings[i].Layout, winner.thetas[i])
+		held, own, err := cv.heldOutScores(f, winner.clusterings[i].Layout, winner.thetas[i])
 		if err != nil {
 			return err
 		}
-		for at, score := range scores {
-			all = append(all, &scored{score, held.Weight(at)})
-			sum, mass = sum+held.Weight(at)*score, mass+held.Weight(at)
+		for at, score := range own {
+			scores, weights = append(scores, score), append(weights, held.Weight(at))
 		}
 	}
-	record.HeldOutLoss = new(-sum / mass)
-	slices.SortFunc(all, func(a, b *scored) int { return cmp.Compare(a.score, b.score) })
-	if median := all[len(all)/2].score; (median-all[0].score)*all[0].weight/mass > 10*float64(t.frame.Dim()) {
-		result.note(HeavyHeldOutLosses, "The held-out loss comes mostly from a few rows unlike any others, as when a column is nearly always constant. Its median over the rows is %.4f.", -median)
+	mass, lowest := kernel.Sum(weights), slices.Index(scores, slices.Min(scores))
+	record.HeldOutLoss = new(-linalg.Dot(scores, weights) / mass)
+	q := quantiles(scores, weights)
+	if q == nil {
+		return nil
+	}
+	half, _ := slices.BinarySearch(q.Probabilities, 0.5)
+	if median := q.Scores[min(half, len(q.Scores)-1)]; (median-scores[lowest])*weights[lowest]/mass > 10*float64(t.frame.Dim()) {
+		result.note(HeavyHeldOutLosses, "The held-out loss comes mostly from a few rows unlike any others, as when a column is nearly always constant. Its median over the rows is about %.2f.", -median)
 	}
 	if t.options.Components == 0 {
-		record.HeldOut = quantiles(all, mass)
+		record.HeldOut, record.HeldOutGaps = q, cv.gapQuantiles(winner)
 	}
 	return nil
+}
+
+// gapQuantiles returns the quantiles of a plain model's rows with gaps, or nil if it takes no gaps
+// or they would slow the fit. Their tail probabilities then err on the high side.
+func (cv *crossValidation) gapQuantiles(winner *candidate) []potential.Quantiles {
+	const mostWork = 1 << 16 // multiply-adds to integrate the gaps out of one row
+	t, m := cv.task, winner.clusterings[0]
+	if !t.forgets || t.options.PCA > 0 || m.Size()*m.Layout.Size()/m.Layout.Dim > mostWork {
+		return nil
+	}
+	var folds []heldOutRows
+	for i, f := range cv.target.folds {
+		model, err := t.plainModel(winner.clusterings[i])
+		if err != nil {
+			return nil
+		}
+		folds = append(folds, heldOutRows{model, f.rawHeld})
+	}
+	all, _ := gapQuantiles(folds, 1, plainTailRows, t.stream)
+	return all
 }
 
 // heldOutScores returns rows that a fold held out, and the scores that its θ gives them.
@@ -64,7 +83,7 @@ func (cv *crossValidation) heldOutScores(f fold, layout forms.Layout, theta lina
 		var model *potential.Model
 		if model, err = t.newModel(cv.process, layout, theta, t.meanTilt(cv.process)); err == nil {
 			held = held.AtMost(wantedHeldOut, 0) // each score is an integral
-			scores, err = held.Map(func(rows []float64) ([]float64, error) { return logDensities(model, rows) })
+			scores, err = held.Map(logDensitiesOf(model))
 		}
 	}
 	// Principal components fit their own rows better than new ones. So the fold gets its own,
@@ -88,29 +107,13 @@ func gaussianScores(frame framing.Choice, train, held *rowset.Set) []float64 {
 	return scores
 }
 
-func logDensities(model *potential.Model, rows []float64) ([]float64, error) {
-	scores := make([]potential.Score, len(rows)/model.Width())
-	values, err := make([]float64, len(scores)), model.Score(scores, rows)
-	for i, s := range scores {
-		values[i] = s.LogDensity
-	}
-	return values, err
-}
-
-// quantiles keeps a few dozen of the scores, more densely towards the low end. They must be sorted.
-// A new row falls below the i-th lowest of n with probability i/(n + 1).
-func quantiles(all []*scored, mass float64) *potential.Quantiles {
-	q, total := new(potential.Quantiles), mass*(1+1/float64(len(all)))
-	below, next := 0.0, 0.0
-	for i, s := range all {
-		below += s.weight
-		if p := below / total; p > 0 && (p >= next || i == len(all)-1) {
-			q.Probabilities, q.Scores = append(q.Probabilities, p), append(q.Scores, s.score)
-			next = p + math.Min(0.25*p, 0.025)
+func logDensitiesOf(model *potential.Model) func(rows []float64) ([]float64, error) {
+	return func(rows []float64) ([]float64, error) {
+		scores := make([]potential.Score, len(rows)/model.Width())
+		values, err := make([]float64, len(scores)), model.Score(scores, rows)
+		for i, s := range scores {
+			values[i] = s.LogDensity
 		}
+		return values, err
 	}
-	if q.Validate() != nil {
-		return nil
-	}
-	return q
 }

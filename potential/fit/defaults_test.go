@@ -64,7 +64,7 @@ func TestFewValuesLeaveTheirGapEmpty(t *testing.T) {
 	copies := fit.Table{Rows: slices.Repeat(values, 20), Width: 1}
 	weighted := fit.Table{Rows: values, Width: 1, Weights: linalg.Scalar(10, 20).Data}
 	for _, table := range []fit.Table{copies, weighted} {
-		for _, v := range sample(t, learn(t, table, fit.Options{}).Model, 200, 1).Rows {
+		for _, v := range sample(t, learn(t, table, fit.Options{Plain: true}).Model, 200, 1).Rows {
 			expect.Value(t, "the distance of a sample from 25", math.Abs(v-25), 5, 2.1)
 		}
 	}

@@ -47,7 +47,7 @@ func TestHeldOutRowTooRemoteToMeasure(t *testing.T) {
 func TestHeldOutLossOfARareIndicatorIsExplained(t *testing.T) {
 	for flagged, explained := range map[int]bool{1: true, 100: false} {
 		table := mapRows(normals(300, 2, 1), func(i int, row []float64) []float64 { return []float64{row[0], float64(min(1, i/flagged))} })
-		if result := learn(t, table, fit.Options{}); noted(result, fit.HeavyHeldOutLosses) != explained {
+		if result := learn(t, table, fit.Options{Plain: true}); noted(result, fit.HeavyHeldOutLosses) != explained {
 			t.Errorf("with %d rows flagged, the notes are %q", flagged, result.Notes)
 		}
 	}

@@ -47,9 +47,7 @@ func (t *task) finish(rule processRule, found structure) (*Result, error) {
 	} else if s.objective == Coupling && t.options.Objective == DefaultObjective {
 		result.note(ObjectiveChanged, "With this many dimensions and so short a horizon the likelihood is out of reach, so the fit minimises the coupling objective, which bounds it.")
 	}
-	if k := s.theta().Rows; k < t.options.Components {
-		result.note(FewerComponents, "The rows bear only %d of the %d components that were asked for.", k, t.options.Components)
-	}
+	result.noteFewer(s.theta().Rows, t.options.Components)
 	if s.result.Stop != opt.Converged {
 		result.note(NotConverged, "The optimiser stopped before it converged (%s), so the model may be short of the best.", s.result.Stop)
 	}
@@ -61,6 +59,12 @@ func (t *task) finish(rule processRule, found structure) (*Result, error) {
 
 func (r *Result) note(kind potential.NoteKind, format string, args ...any) {
 	r.Notes = append(r.Notes, kind.Notef(format, args...))
+}
+
+func (r *Result) noteFewer(components, wanted int) {
+	if components < wanted {
+		r.note(FewerComponents, "The rows bear only %d of the %d components that were asked for.", components, wanted)
+	}
 }
 
 // minimise goes on from θ, and returns the objective that it was able to use.

@@ -12,17 +12,21 @@ import (
 	"slices"
 
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit/internal/framing"
 	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // Learn fits a model whose end points have the law of the target.
 func Learn(ctx context.Context, target Table, options Options) (*Result, error) {
-	t, err := newTask(ctx, &target, options)
-	if err != nil {
+	if err := options.validate(&target); err != nil {
 		return nil, err
 	}
-	result, err := t.learn()
+	learn := learnPlain
+	if options.FindsKinds() && options.From == nil {
+		learn = learnKinds
+	}
+	result, err := learn(ctx, &target, options)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
@@ -30,10 +34,14 @@ func Learn(ctx context.Context, target Table, options Options) (*Result, error) 
 	return result, nil
 }
 
-func (t *task) learn() (*Result, error) {
+// learnPlain fits a bridge in the scaled columns themselves.
+func learnPlain(ctx context.Context, target *Table, o Options) (*Result, error) {
+	t, err := newTask(ctx, target, o, nil)
+	if err != nil {
+		return nil, err
+	}
 	found := t.search()
 	var result *Result
-	var err error
 	if t.via != nil {
 		result, err = t.finishVia(found.clustering)
 	} else if result, err = t.finish(t.rule, found); err == nil {
@@ -44,7 +52,10 @@ func (t *task) learn() (*Result, error) {
 	}
 	result.Wild, result.WildSource = t.target.wild, t.source.wild
 	result.Notes = slices.Concat(t.frame.Notes, found.notes, result.Notes)
-	return result, nil
+	if t.start == potential.SampledStart && o.FindsKinds() {
+		err = t.keepEndKinds(result, target)
+	}
+	return result, err
 }
 
 // WildRows returns the rows of a table that a fit would leave out, as too far from the others.

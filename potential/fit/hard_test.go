@@ -1,6 +1,7 @@
 package fit_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func TestOutliersCostTheOtherRowsLittle(t *testing.T) {
 	want := meanScore(t, learn(t, table, fit.Options{}).Model, fresh)
 	for _, outliers := range [][]float64{{1e6, 0}, {60, 0}, slices.Repeat([]float64{1e6, 1e6}, 10), slices.Repeat([]float64{40, 40}, 10)} {
 		model := learn(t, fit.Table{Rows: slices.Concat(table.Rows, outliers), Width: 2}, fit.Options{}).Model
-		expect.Value(t, "score", meanScore(t, model, fresh), want, 0.06)
+		expect.Value(t, fmt.Sprint("score beside ", outliers[:2]), meanScore(t, model, fresh), want, 0.06)
 	}
 }
 
@@ -92,7 +93,7 @@ func TestRefusals(t *testing.T) {
 		"no rows":                {fit.Table{Width: 2}, fit.Options{}},
 		"whole rows":             {fit.Table{Rows: good.Rows[:5], Width: 2}, fit.Options{}},
 		"row 2, column 1: 1e+20": {fit.Table{Rows: []float64{1, 2, 1e200, 4}, Width: 2}, fit.Options{}},
-		"row 1, column 2: NaN":   {fit.Table{Rows: []float64{1, math.NaN(), 3, 4}, Width: 2}, fit.Options{}},
+		"row 1, column 2: NaN":   {fit.Table{Rows: []float64{1, math.NaN(), 3, 4}, Width: 2}, fit.Options{Plain: true}},
 		"every row is the same":  {fit.Table{Rows: []float64{1, 2, 1, 2}, Width: 2}, fit.Options{}},
 		"only 3 different rows":  {with(), fit.Options{Components: 10}},
 		"weight -1 in row 2":     {with(1, -1, 1), fit.Options{}},

@@ -35,7 +35,7 @@ func (t *task) newCrossValidation() *crossValidation {
 		cv.target, cv.source = t.target.undivided(1), t.source.undivided(1)
 		return cv
 	}
-	cv.inRuns = slices.ContainsFunc(t.tables(), func(s *side) bool { return s.raw.Dependent() })
+	cv.inRuns = slices.ContainsFunc(t.tables(), func(s *side) bool { return s.order.Dependent() })
 	count := min(mostFolds, int(math.Ceil(wantedHeldOut*mostFolds/t.target.sample.Mass)))
 	if cv.inRuns {
 		count = mostFolds // a run counts for little more than a row

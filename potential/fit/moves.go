@@ -95,7 +95,7 @@ func (t *task) strengthen(m *cluster.Clustering, rows *rowset.Set, _ rng.Stream)
 
 // room returns how many of the wanted components may be added to a clustering of the rows.
 func (t *task) room(m *cluster.Clustering, rows *rowset.Set, wanted int) int {
-	size := m.Layout.Size()
-	most := min(mostChosen, rows.Len()/max(3, size/m.Layout.Dim), min(t.options.mostParameters(), mostWork/rows.Len())/size)
+	size := m.Each()
+	most := min(mostChosen, rows.Len()/max(3, m.Layout.Size()/m.Layout.Dim), min(t.options.mostParameters(), mostWork/rows.Len())/size)
 	return max(0, min(max(1, wanted), most-len(m.Clusters)))
 }

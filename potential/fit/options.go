@@ -122,7 +122,7 @@ func (o *Options) FindsKinds() bool {
 
 // Progress describes what a fit is doing.
 type Progress struct {
-	Stage      string // "searching", "tuning" or "finishing"
+	Stage      string // "filling", "searching", "tuning" or "finishing"
 	Components int
 	Loss       float64 // comparable only within one stage
 }
@@ -146,6 +146,8 @@ const (
 	LinearRelation      = framing.LinearRelation      // some columns follow from others
 	PrincipalComponents = framing.PrincipalComponents // how much of the variance they hold
 
+	ErrorCodes         potential.NoteKind = "error-codes"           // a column has a frequent value far from all others
+	SampledRows        potential.NoteKind = "sampled-rows"          // a long table with kinds was fitted on a part of its rows
 	DependentRows      potential.NoteKind = "dependent-rows"        // neighbouring rows are alike, so runs of them were held out
 	FewerComponents    potential.NoteKind = "fewer-components"      // the rows do not bear as many as were asked for
 	ObjectiveChanged   potential.NoteKind = "objective-changed"     // the likelihood was out of reach

@@ -46,6 +46,7 @@ type side struct {
 	all    *rowset.Set // every row that is not wild
 	sample *rowset.Set // distinct rows to search on: all of them, unless the table is large
 	raw    *rowset.Set // the rows of sample, place for place, in the caller's table
+	order  *rowset.Set // the different rows as the caller gave them
 
 	// discrete is set if the sample is the whole law, so that new rows would repeat its own.
 	discrete bool
@@ -69,15 +70,17 @@ const (
 	normalNodes = 4096
 )
 
-func newTask(ctx context.Context, target *Table, o Options) (*task, error) {
-	if err := o.validate(target); err != nil {
-		return nil, err
-	}
+// newTask takes valid options. If the target is the points of an encoding, that brings their levels.
+func newTask(ctx context.Context, target *Table, o Options, e *encoding) (*task, error) {
 	t := &task{ctx: ctx, options: o, stream: rng.New(o.Seed)}
 	if err := t.readTables(target); err != nil {
 		return nil, err
 	}
 	t.scales, t.shapes = cluster.Measure(t.target.sample), t.possibleShapes()
+	if s := &t.target; e != nil {
+		s.all.Levels, s.sample.Levels, s.raw.Levels, t.scales.Categories = e.levels, e.levels, e.levels, e.categories
+		s.order = e.table.distinct
+	}
 	if err := t.validateInFrame(); err != nil {
 		return nil, err
 	}
@@ -144,7 +147,7 @@ func (t *task) newSide(table *Table, survey framing.Survey, meanRow []float64) s
 		limit = min(limit, max(4096, 1<<20/t.frame.Dim()))
 	}
 	s.raw = s.all.AtMost(limit, t.phase(0)).Distinct()
-	switch s.sample = s.raw; {
+	switch s.sample, s.order = s.raw, s.raw; {
 	case t.frame.Basis.Rows > 0: // project once, not at every pass
 		s.sample = rowset.New(s.raw.Points(), s.raw.Weights)
 	case s.raw.Len() == s.all.Len(): // the rows are all there, and load faster in order

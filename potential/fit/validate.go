@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -45,6 +46,10 @@ func (o *Options) validate(target *Table) error {
 		return fmt.Errorf("the %s objective needs the normal start; between two tables use coupling", o.Objective)
 	case o.Init != nil && o.Init.Width() != target.Width:
 		return fmt.Errorf("the model to start from has %d columns, and the target has %d", o.Init.Width(), target.Width)
+	case slices.ContainsFunc(o.Categorical, func(j int) bool { return j < 0 || j >= target.Width }):
+		return fmt.Errorf("the categorical columns are %v, and must count from 0 to %d", o.Categorical, target.Width-1)
+	case (!o.FindsKinds() || o.From != nil) && (len(o.Categorical) > 0 || slices.ContainsFunc(target.Levels, func(names []string) bool { return names != nil })):
+		return errors.New("categories need a fit of one table with the default scaling and process; a bridge does not move them")
 	case o.Frame != nil && o.Frame.Width() != target.Width:
 		return fmt.Errorf("the frame has %d columns, and the target has %d", o.Frame.Width(), target.Width)
 	case o.Frame != nil && (o.Scaling != ScaleColumns || o.PCA > 0):
@@ -73,7 +78,7 @@ func (t *Table) validate() error {
 	case len(t.Rows)%t.Width != 0:
 		return fmt.Errorf("has %d numbers, which do not make whole rows of %d", len(t.Rows), t.Width)
 	}
-	switch err := potential.CheckNames(t.Columns, t.Width); {
+	switch err := cmp.Or(potential.CheckNames(t.Columns, t.Width), t.validateLevels()); {
 	case err != nil:
 		return err
 	case t.Weights == nil:
@@ -86,6 +91,23 @@ func (t *Table) validate() error {
 	}
 	if slices.Max(t.Weights) < 1e-150 {
 		return errors.New("has weights that are all zero")
+	}
+	return nil
+}
+
+func (t *Table) validateLevels() error {
+	if t.Levels != nil && len(t.Levels) != t.Width {
+		return fmt.Errorf("has levels for %d of %d columns", len(t.Levels), t.Width)
+	}
+	for j, names := range t.Levels {
+		if slices.Contains(names, "") || potential.CheckNames(names, len(names)) != nil {
+			return fmt.Errorf("has a level of %s that is empty or repeated", t.columnName(j))
+		}
+		for at := j; names != nil && at < len(t.Rows); at += t.Width {
+			if cell := t.Rows[at]; !math.IsNaN(cell) && (cell < 0 || cell >= float64(len(names)) || cell != math.Floor(cell)) {
+				return fmt.Errorf("has %g in row %d of %s, which is not the number of one of its %d levels", cell, at/t.Width+1, t.columnName(j), len(names))
+			}
+		}
 	}
 	return nil
 }

@@ -19,7 +19,8 @@ import (
 
 // A Cluster is a Gaussian, estimated from its share of the rows. Clusterings share it, so it is never changed.
 type Cluster struct {
-	potential.Gaussian // whose weight is its number of rows
+	potential.Gaussian           // whose weight is its number of rows
+	LogLevels          []float64 // the log-probability of each level, if the rows have categories
 	Sums               forms.Sums
 
 	penalty float64 // what the prior adds to the loss
@@ -54,7 +55,9 @@ func Of(groups []*rowset.Set, layout forms.Layout, scales *Scales) *Clustering {
 	}
 	for _, rows := range groups {
 		if rows.Mass > negligible*min(1, heaviest) {
-			sums = append(sums, rows.Moments(layout.Kind))
+			own := rows.Moments(layout.Kind)
+			own.Counts = rows.Counts()
+			sums = append(sums, own)
 		}
 	}
 	return ofSums(sums, layout, scales)
@@ -64,7 +67,7 @@ func Of(groups []*rowset.Set, layout forms.Layout, scales *Scales) *Clustering {
 func (m *Clustering) Diagonal() *Clustering {
 	sums := make([]forms.Sums, len(m.Clusters))
 	for k, c := range m.Clusters {
-		sums[k] = forms.Sums{Mass: c.Sums.Mass, First: c.Sums.First, Second: c.Sums.Second.Diag()}
+		sums[k] = forms.Sums{Mass: c.Sums.Mass, First: c.Sums.First, Second: c.Sums.Second.Diag(), Counts: c.Sums.Counts}
 	}
 	return ofSums(sums, forms.Layout{Dim: m.Layout.Dim, Kind: forms.Diagonal}, m.prior.scales)
 }
@@ -103,13 +106,21 @@ func (m *Clustering) withSums(sums []forms.Sums) *Clustering {
 
 // Forms returns the logarithm of each cluster's weighted density, as a row of coefficients.
 func (m *Clustering) Forms() linalg.Matrix {
-	logMass := math.Log(m.Mass())
-	return m.Layout.Table(len(m.Clusters), func(k int) forms.Quadratic {
+	logMass, coef := math.Log(m.Mass()), linalg.New(len(m.Clusters), m.width())
+	m.Layout.Each(coef.Rows, func(k int) {
 		form := m.Clusters[k].Natural()
 		form.Const -= logMass
-		return forms.Quadratic(form)
+		m.Layout.Pack(coef.Row(k), forms.Quadratic(form))
+		copy(coef.Row(k)[m.Layout.Size():], m.Clusters[k].LogLevels)
 	})
+	return coef
 }
+
+// width returns the number of coefficients in a form, those of the levels included.
+func (m *Clustering) width() int { return m.Layout.Size() + len(m.prior.scales.Categories.Shares) }
+
+// Each returns the number of parameters of each cluster.
+func (m *Clustering) Each() int { return m.Layout.Size() + int(m.prior.scales.Categories.parameters()) }
 
 // Mixture returns the Gaussians of the clusters.
 func (m *Clustering) Mixture() potential.Mixture {
@@ -140,7 +151,7 @@ func (m *Clustering) Within() []float64 {
 }
 
 // Size returns the number of parameters.
-func (m *Clustering) Size() int { return len(m.Clusters) * m.Layout.Size() }
+func (m *Clustering) Size() int { return len(m.Clusters) * m.Each() }
 
 // Mass returns the number of rows that the clusters share.
 func (m *Clustering) Mass() (mass float64) {
@@ -152,7 +163,7 @@ func (m *Clustering) Mass() (mass float64) {
 
 // Price returns the fall in loss that justifies one more cluster. Its parameters alone
 // would buy half their number by chance, and lose as much again on new rows.
-func (m *Clustering) Price() float64 { return float64(m.Layout.Size()) + math.Log1p(m.Mass())/2 }
+func (m *Clustering) Price() float64 { return float64(m.Each()) + math.Log1p(m.Mass())/2 }
 
 // after returns the clustering that a sweep's softmax makes of the rows, with minus its log-sum as the Loss.
 func (m *Clustering) after(sweep rowset.Sweep) *Clustering {
@@ -182,10 +193,11 @@ func (m *Clustering) samplingError(rows *rowset.Set) float64 {
 
 // Refine runs EM, and learns the prior, until a step gains a small part of the sampling error.
 func (m *Clustering) Refine(ctx context.Context, rows *rowset.Set) *Clustering {
-	return m.refine(ctx, rows, 30)
+	return m.Steps(ctx, rows, 30)
 }
 
-func (m *Clustering) refine(ctx context.Context, rows *rowset.Set, steps int) *Clustering {
+// Steps is Refine for at most so many steps.
+func (m *Clustering) Steps(ctx context.Context, rows *rowset.Set, steps int) *Clustering {
 	tolerance := max(0.1*m.samplingError(rows), 2e-4*rows.Mass)
 	for last := math.Inf(1); steps > 0 && ctx.Err() == nil; steps-- {
 		m = &Clustering{m.Layout, m.Clusters, m.Loss, m.Prior(rows.Mass, 1)}
@@ -196,4 +208,17 @@ func (m *Clustering) refine(ctx context.Context, rows *rowset.Set, steps int) *C
 		last = m.Loss
 	}
 	return m
+}
+
+// Averaged returns the clustering of the mean sums of some recent states of m. It passes over any of another size.
+func (m *Clustering) Averaged(states []*Clustering) *Clustering {
+	states = slices.DeleteFunc(slices.Clone(states), func(s *Clustering) bool { return len(s.Clusters) != len(m.Clusters) })
+	sums := make([]forms.Sums, len(m.Clusters))
+	for k, c := range m.Clusters {
+		sums[k] = c.Sums
+		for _, s := range states {
+			sums[k] = sums[k].Add(1/float64(len(states)), s.Clusters[k].Sums.Add(-1, c.Sums))
+		}
+	}
+	return m.withSums(sums)
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sbridge/sbridge/internal/forms"
 	"github.com/sbridge/sbridge/linalg"
@@ -13,6 +14,9 @@ import (
 func (m *Clustering) evenCut(rows *rowset.Set, parent *Cluster, normal []float64) *Clustering {
 	if rows.Len() < 2 || rows.Mass < 1.5 {
 		return m.of()
+	}
+	if rows.Levels != nil {
+		return m.mixedCut(rows, parent, normal)
 	}
 	d := m.Layout.Dim
 	layout, coef := forms.Layout{Dim: d, Kind: forms.Linear}, linalg.New(2, 1+d)
@@ -33,6 +37,40 @@ func (m *Clustering) evenCut(rows *rowset.Set, parent *Cluster, normal []float64
 		cut = plane(linalg.Add(far, 0.5, apart), linalg.Scale(8/linalg.Dot(apart, apart), apart))
 	}
 	return m.cut(rows, cut)
+}
+
+// mixedCut is evenCut for rows with categories. It looks for the direction in which levels and
+// coordinates vary together most, as correspondence analysis does. Each is measured against its
+// own spread within the parent, since the parent already accounts for that.
+func (m *Clustering) mixedCut(rows *rowset.Set, parent *Cluster, normal []float64) *Clustering {
+	const steps, rare = 5, 0.02 // a level rarer than that weighs no more, or single rows would split off
+	d, levels := m.Layout.Dim, len(parent.LogLevels)
+	layout, coef := forms.Layout{Dim: d, Kind: forms.Linear}, linalg.New(2, 1+d+levels)
+	centre, direction := slices.Concat(parent.Mean, linalg.Scale(1/parent.Sums.Mass, parent.Sums.Counts)), coef.Row(0)[1:]
+	copy(direction, linalg.Scale(1/math.Sqrt(parent.Covariance.Quad(normal)), normal))
+	for i := range levels {
+		direction[d+i] = math.Sin(1e4 * normal[0] * float64(i+1)) // as good as random
+	}
+	some := rows.AtMost(1000+d, 0)
+	for range steps {
+		copy(direction, linalg.Scale(steepness, direction))
+		coef.Data[0] = -linalg.Dot(direction, centre)
+		sums := some.Sweep(layout, coef, false).Sums
+		if min(sums.At(0, 0), sums.At(1, 0)) <= negligible {
+			break
+		}
+		apart := linalg.Add(linalg.Scale(1/sums.At(0, 0), sums.Row(0)[1:]), -1/sums.At(1, 0), sums.Row(1)[1:])
+		next := slices.Concat(parent.Precision.MulVec(apart[:d]), apart[d:])
+		for i := d; i < len(next); i++ {
+			next[i] /= centre[i] + rare
+		}
+		length := math.Sqrt(linalg.Dot(next, apart))
+		if !(length > 1e-100) {
+			break
+		}
+		copy(direction, linalg.Scale(1/length, next))
+	}
+	return m.cut(rows, forms.Quadratic{Const: -linalg.Dot(direction, centre), Linear: direction[:d], Square: linalg.Scalar(d, 0)}, direction[d:]...)
 }
 
 // bimodalCut returns a cut across the coordinate that is nearest to having two modes, if any is
@@ -73,10 +111,12 @@ func plane(through, normal []float64) forms.Quadratic {
 // enough that rounding cannot move a row that lies on the cut.
 const steepness = 3
 
-// cut returns the clusters of the rows on the two sides of the form's zero.
-func (m *Clustering) cut(rows *rowset.Set, form forms.Quadratic) *Clustering {
-	coef := linalg.New(2, m.Layout.Size())
+// cut returns the clusters of the rows on the two sides of the form's zero. The form may go on with a
+// coefficient for each level.
+func (m *Clustering) cut(rows *rowset.Set, form forms.Quadratic, levels ...float64) *Clustering {
+	coef := linalg.New(2, m.width())
 	m.Layout.Pack(coef.Row(0), form)
+	copy(coef.Row(0)[m.Layout.Size():], levels)
 	copy(coef.Row(0), linalg.Scale(steepness, coef.Row(0)))
 	return m.of().after(rows.Sweep(m.Layout, coef, false))
 }

@@ -75,7 +75,7 @@ func (m *Clustering) merges() []*merge {
 // neighbours pairs each cluster with the two others that best explain its rows.
 func (m *Clustering) neighbours() (merges []*merge) {
 	k := len(m.Clusters)
-	sums := linalg.New(k, m.Layout.Size())
+	sums := linalg.New(k, m.width())
 	for i, c := range m.Clusters {
 		m.Layout.PackSums(sums.Row(i), c.Sums)
 	}

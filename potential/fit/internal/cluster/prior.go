@@ -103,12 +103,13 @@ func (p *Prior) estimate(sums forms.Sums) *Cluster {
 	scatter.GainOuter(-sums.Mass, mean, mean)
 	c := &Cluster{Sums: sums}
 	c.Gaussian = p.invert(potential.Component{LogWeight: math.Log(sums.Mass), Mean: mean, Covariance: scatter.Scale(1 / (sums.Mass + p.Strength))})
-	c.penalty = p.Penalty(&c.Gaussian)
+	c.LogLevels, c.penalty = p.scales.Categories.estimate(sums.Counts)
+	c.penalty += p.Penalty(&c.Gaussian)
 	return c
 }
 
 // lossAlone returns the loss of the cluster's own rows if they had no other cluster.
 func (c *Cluster) lossAlone() float64 {
 	_, scatter := c.Sums.Spread()
-	return c.Sums.Mass*(c.Precision.Inner(scatter)/2-forms.LogPeak(len(c.Mean), c.LogDet)) + c.penalty
+	return c.Sums.Mass*(c.Precision.Inner(scatter)/2-forms.LogPeak(len(c.Mean), c.LogDet)) - linalg.Dot(c.Sums.Counts, c.LogLevels) + c.penalty
 }

@@ -63,7 +63,7 @@ func (m *Clustering) Resize(ctx context.Context, rows *rowset.Set, k int, stream
 			}
 		}
 		if change := max(len(m.Clusters)-size, size-len(m.Clusters)); len(m.Clusters) != k {
-			if m = m.refine(ctx, rows, min(m.brief(), 1+2*m.brief()*change/size)); change == 0 || size < k && len(m.Clusters) <= size {
+			if m = m.Steps(ctx, rows, min(m.brief(), 1+2*m.brief()*change/size)); change == 0 || size < k && len(m.Clusters) <= size {
 				break
 			}
 		}
@@ -87,7 +87,7 @@ func (m *Clustering) Rearrange(ctx context.Context, rows *rowset.Set, stream rng
 		if promise < worthwhile/10 {
 			break
 		}
-		next := m.with(splits[:n]).refine(ctx, rows, m.brief()).Resize(ctx, rows, k, stream.Fork(round))
+		next := m.with(splits[:n]).Steps(ctx, rows, m.brief()).Resize(ctx, rows, k, stream.Fork(round))
 		gain := m.Loss - next.Loss
 		if gain > 0 && len(next.Clusters) == k {
 			m = next

@@ -10,10 +10,11 @@ import (
 
 // Scales describe the coordinates over all rows.
 type Scales struct {
-	Rows      float64
-	Repeats   float64 // the mean weight of a row over the least
-	Variances []float64
-	Floors    []float64 // the least variance of a component
+	Rows       float64
+	Repeats    float64 // the mean weight of a row over the least
+	Variances  []float64
+	Floors     []float64  // the least variance of a component
+	Categories Categories // if the rows have any
 }
 
 // Measure returns the scales of a set that omits no row. A floor lies between 1e-10 of the
@@ -21,7 +22,7 @@ type Scales struct {
 // for coarsely rounded values, on one of which a component may otherwise sit too sharply.
 func Measure(rows *rowset.Set) *Scales {
 	_, spread := rows.Moments(forms.Diagonal).Spread()
-	s, some := &Scales{rows.Mass, 1, spread.Data, make([]float64, spread.N)}, rows.AtMost(96, 0).Points().T()
+	s, some := &Scales{Rows: rows.Mass, Repeats: 1, Variances: spread.Data, Floors: make([]float64, spread.N)}, rows.AtMost(96, 0).Points().T()
 	if rows.Weights != nil {
 		s.Repeats = 1 / (rows.Unit * slices.Min(rows.Weights))
 	}

@@ -64,6 +64,9 @@ const (
 	PrincipalComponents potential.NoteKind = "principal-components"
 )
 
+// ErrOneRow reports a table in which nothing varies.
+var ErrOneRow = errors.New("every row is the same, and a fit needs at least two different rows")
+
 // leastResidual is the variance given to a direction in which the rows do not vary at all.
 const leastResidual = 1e-6
 
@@ -143,7 +146,7 @@ func constantColumns(tables []Survey, o Options) (constants []int, err error) {
 		varies = varies || !target.constant(j)
 	}
 	if !varies {
-		return nil, errors.New("every row is the same, and a fit needs at least two different rows")
+		return nil, ErrOneRow
 	}
 	return constants, nil
 }

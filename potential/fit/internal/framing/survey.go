@@ -27,17 +27,46 @@ type Survey struct {
 func Take(rows *rowset.Set) (Survey, error) {
 	s := measure(rows)
 	if !(slices.Min(s.low) >= -limit && slices.Max(s.high) <= limit) {
-		for i := range rows.Len() {
-			row := rows.Table.Row(i)
-			if j := slices.IndexFunc(row, func(v float64) bool { return !(math.Abs(v) <= limit) }); j >= 0 && rows.Weight(i) > 0 {
-				return s, fmt.Errorf("row %d, column %d: %g is not a number within ±%g", i+1, j+1, row[j], limit)
-			}
-		}
+		return s, CheckEntries(rows, false)
 	}
-	if wild := s.wild(); len(wild) > 0 && rows.Pick(slices.Clone(wild), nil).Mass <= rows.Mass/4 {
+	if wild := s.wild(); len(wild) > 0 && rows.Pick(slices.Clone(wild), nil).Mass <= MostWild*rows.Mass {
 		s = measure(rows.Without(wild))
 	}
 	return s, nil
+}
+
+// MostWild is the share of the weight beyond which far rows are part of the law.
+const MostWild = 0.25
+
+// CheckEntries returns an error for the first entry of a whole table that is too large, or is NaN where gaps are not allowed.
+func CheckEntries(rows *rowset.Set, gaps bool) error {
+	for i := range rows.Len() {
+		row := rows.Table.Row(i)
+		if j := slices.IndexFunc(row, func(v float64) bool { return math.Abs(v) > limit || !gaps && math.IsNaN(v) }); j >= 0 && rows.Weight(i) > 0 {
+			return fmt.Errorf("row %d, column %d: %g is not a number within ±%g", i+1, j+1, row[j], limit)
+		}
+	}
+	return nil
+}
+
+// Fence returns the bounds beyond which a value of a sorted column is wild. It overwrites the values.
+func Fence(values []float64) (low, high float64) {
+	median := values[len(values)/2]
+	// Rows at the median are left out, or every entry of a sparse column would be wild.
+	values = slices.DeleteFunc(values, func(v float64) bool { return v == median })
+	if len(values) < 4 {
+		return math.Inf(-1), math.Inf(1)
+	}
+	// The distances ascend towards both ends, so the largest are found by merging from there.
+	var reach float64
+	for range max(2, len(values)-len(values)*99/100) {
+		if below, above := median-values[0], values[len(values)-1]-median; below > above {
+			reach, values = below, values[1:]
+		} else {
+			reach, values = above, values[:len(values)-1]
+		}
+	}
+	return median - 100*reach, median + 100*reach
 }
 
 // Of returns the survey of some of the rows, with the ranges of all.
@@ -93,18 +122,8 @@ func (s Survey) wild() (wild []int) {
 		if values := sortedColumn(few, j); s.high[j]-s.low[j] <= 20*(values[len(values)*3/4]-values[len(values)/4]) && len(values) > 4 {
 			continue
 		}
-		values := sortedColumn(many(), j)
-		median := values[len(values)/2]
-		// Rows at the median are left out, or every entry of a sparse column would be wild.
-		values = slices.DeleteFunc(values, func(v float64) bool { return v == median })
-		for i, v := range values {
-			values[i] = math.Abs(v - median)
-		}
-		if slices.Sort(values); len(values) >= 4 {
-			reach := 100 * values[min(len(values)*99/100, len(values)-2)]
-			if s.low[j] < median-reach || s.high[j] > median+reach {
-				fences = append(fences, fence{j, median - reach, median + reach})
-			}
+		if low, high := Fence(sortedColumn(many(), j)); s.low[j] < low || s.high[j] > high {
+			fences = append(fences, fence{j, low, high})
 		}
 	}
 	for i := 0; i < s.Rows.Len() && len(fences) > 0; i++ {

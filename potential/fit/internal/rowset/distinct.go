@@ -22,7 +22,7 @@ func (s *Set) Distinct() *Set {
 		}
 		row := s.Table.Row(s.Row(i))
 		at := int(block.Hash(row) >> shift)
-		for slots[at] != 0 && !slices.Equal(row, s.Table.Row(index[slots[at]-1])) {
+		for slots[at] != 0 && slices.Compare(row, s.Table.Row(index[slots[at]-1])) != 0 {
 			at = (at + 1) & (len(slots) - 1)
 		}
 		if slots[at] == 0 {
@@ -32,7 +32,7 @@ func (s *Set) Distinct() *Set {
 		weights[slots[at]-1] += weight
 		plain = plain && weights[slots[at]-1] == 1
 	}
-	distinct := &Set{Table: s.Table, Index: index, Projection: s.Projection}
+	distinct := &Set{Table: s.Table, Index: index, Projection: s.Projection, Levels: s.Levels}
 	if !plain {
 		distinct.Weights = linalg.Scale(1/slices.Max(weights), weights)
 	}

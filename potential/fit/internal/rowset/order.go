@@ -29,7 +29,7 @@ func (s *Set) Dependent() bool {
 			return false
 		}
 		// A column that seldom turns back is a key of the order, as the second key of a sort is.
-		if 10*min(rises, falls) > max(rises, falls) && 2*smallSteps(near) < smallSteps(far) {
+		if 10*min(rises, falls) > max(rises, falls) && isShorter(near, far) {
 			dependent = true
 		}
 	}
@@ -45,7 +45,7 @@ func (s *Set) steps(column, lag, most int) []float64 {
 		at := int(along * float64(room))
 		steps[i] = s.Table.At(s.Row(at+lag), column) - s.Table.At(s.Row(at), column)
 	}
-	return steps
+	return slices.DeleteFunc(steps, math.IsNaN)
 }
 
 func countSigns(steps []float64) (rises, falls int) {
@@ -59,11 +59,20 @@ func countSigns(steps []float64) (rises, falls int) {
 	return rises, falls
 }
 
-// smallSteps returns the mean size of the smaller half of the steps, which it overwrites.
-func smallSteps(steps []float64) float64 {
-	for i, step := range steps {
-		steps[i] = math.Abs(step)
+// isShorter reports whether the smaller half of the near steps are about half the size of that of
+// the far ones, or less. The margin is for columns of few values, in which that half may be all but zero.
+func isShorter(near, far []float64) bool {
+	const ratio, margin, least = 1.5, 0.08, 30
+	if min(len(near), len(far)) < least {
+		return false
 	}
-	slices.Sort(steps)
-	return kernel.Sum(steps[:len(steps)/2]) / float64(len(steps)/2)
+	small := func(steps []float64) float64 {
+		for i, step := range steps {
+			steps[i] = math.Abs(step)
+		}
+		slices.Sort(steps)
+		return kernel.Sum(steps[:len(steps)/2]) / float64(len(steps)/2)
+	}
+	gain := small(far) - ratio*small(near)
+	return gain > margin*far[len(far)*3/4]
 }

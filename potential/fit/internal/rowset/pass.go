@@ -23,6 +23,9 @@ func (s *Set) schedule(layout forms.Layout, k int) schedule {
 		width = 64
 	}
 	work := float64(s.Len()) * (float64(k)*(2*size+25) + 10*size + 100)
+	if s.Levels != nil {
+		work += float64(s.Len()) * float64(s.Levels.Columns) * float64(8*k+100)
+	}
 	slabs := min(work/leastWork, mostSlabs, max(2, mostSums/(float64(k)*size)))
 	blocks, even := (s.Len()+width-1)/width, max(1, int(slabs)&^1)
 	slab := max(1, (blocks+even-1)/even) * width
@@ -68,23 +71,36 @@ type Sweep struct {
 
 // Sweep makes one pass with the forms whose coefficients are the rows of coef.
 func (s *Set) Sweep(layout forms.Layout, coef linalg.Matrix, withSquares bool) Sweep {
-	k, size := coef.Rows, coef.Rows*coef.Cols
+	t := s.newTable(layout, coef)
+	k, size, counts := coef.Rows, coef.Rows*t.coef.Cols, len(t.levels.Data)
 	plan, scratch := s.schedule(layout, k), block.Borrow()
 	defer scratch.Return()
-	parts := scratch.Matrix(plan.slabs, (size+k+1+15)&^15) // slabs share no cache line
+	parts := scratch.Matrix(plan.slabs, (size+k+1+counts+15)&^15) // slabs share no cache line
 	clear(parts.Data)
-	s.blocks(plan, layout, k, func(slab, _, _ int, b *forms.Block, weights []float64, arena *block.Arena) {
+	s.blocks(plan, layout, k, func(slab, lo, n int, b *forms.Block, weights []float64, arena *block.Arena) {
 		part := parts.Row(slab)
-		b.Eval(coef)
-		b.Softmax()
+		s.softmax(b, t, lo, n, arena)
 		part[size+k] += kernel.Dot(b.LogSum(), weights)
 		if withSquares {
 			addSquares(part[size:size+k], b, weights, arena)
 		}
-		b.AddShares(linalg.View(part[:size], coef.Cols), weights)
+		if sums := linalg.View(part[:size], t.coef.Cols); counts == 0 {
+			b.AddShares(sums, weights)
+		} else {
+			b.Weigh(weights)
+			b.AddSums(sums)
+			s.addCounts(linalg.View(part[size+k+1:][:counts], k), b, lo, n, arena)
+		}
 	})
 	sum := s.total(parts)
-	return Sweep{sum[size+k], linalg.View(sum[:size], coef.Cols), sum[size : size+k]}
+	sweep := Sweep{sum[size+k], linalg.View(sum[:size], t.coef.Cols), sum[size : size+k]}
+	if counts > 0 {
+		both := linalg.New(k, coef.Cols)
+		kernel.Affine(both.ColRange(0, t.coef.Cols), sweep.Sums, nil, nil, nil)
+		kernel.Transpose(both.ColRange(t.coef.Cols, coef.Cols), linalg.View(sum[size+k+1:][:counts-k], k))
+		sweep.Sums = both
+	}
+	return sweep
 }
 
 func addSquares(dst []float64, b *forms.Block, weights []float64, arena *block.Arena) {
@@ -97,10 +113,9 @@ func addSquares(dst []float64, b *forms.Block, weights []float64, arena *block.A
 
 // LogSums returns log Σₖ e^formₖ at each place of a set that omits no row.
 func (s *Set) LogSums(layout forms.Layout, coef linalg.Matrix) []float64 {
-	values := make([]float64, s.Len())
-	s.blocks(s.schedule(layout, coef.Rows), layout, coef.Rows, func(_, lo, n int, b *forms.Block, _ []float64, _ *block.Arena) {
-		b.Eval(coef)
-		b.Softmax()
+	values, t := make([]float64, s.Len()), s.newTable(layout, coef)
+	s.blocks(s.schedule(layout, coef.Rows), layout, coef.Rows, func(_, lo, n int, b *forms.Block, _ []float64, arena *block.Arena) {
+		s.softmax(b, t, lo, n, arena)
 		copy(values[lo:lo+n], b.LogSum())
 	})
 	return values
@@ -115,11 +130,10 @@ type Membership struct {
 // Members returns, for each form, the places of which it has at least a hundredth.
 // The set must omit no row.
 func (s *Set) Members(layout forms.Layout, coef linalg.Matrix) []Membership {
-	k, plan := coef.Rows, s.schedule(layout, coef.Rows)
+	k, plan, t := coef.Rows, s.schedule(layout, coef.Rows), s.newTable(layout, coef)
 	parts := make([]Membership, k*plan.slabs)
 	s.blocks(plan, layout, k, func(slab, lo, n int, b *forms.Block, _ []float64, arena *block.Arena) {
-		b.Eval(coef)
-		b.Softmax()
+		s.softmax(b, t, lo, n, arena)
 		b.Weigh(ones[:len(b.Sum)])
 		places, shares := arena.Ints(n), arena.Floats(n)
 		for i := range k {

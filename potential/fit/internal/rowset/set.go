@@ -19,6 +19,7 @@ type Set struct {
 	Omit       []int     // ascending
 	Weights    []float64 // one for each entry of Index, or for each row; nil means ones
 	Projection block.Projection
+	Levels     *Levels // nil unless the rows have categories; a set with them omits no row
 
 	// A row counts as its weight times Unit, and Mass is the sum of that. With Unit
 	// chosen so that Mass is the number of rows, a sum of log-densities is in honest nats.

@@ -1,0 +1,145 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/normal"
+	"github.com/sbridge/sbridge/internal/parallel"
+	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+	"github.com/sbridge/sbridge/potential/fit/internal/kinds"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
+	"github.com/sbridge/sbridge/rng"
+)
+
+// An encoding is a mixed table as the mixture sees it: a point and some levels for each row.
+type encoding struct {
+	table      *mixedTable
+	knots      []kinds.Knots // of each column that has a coordinate
+	coordinate []int         // of each column, or −1
+	level      []int         // the place of each column among those with levels, or −1
+
+	points     linalg.Matrix // with a draw in each open coordinate, which redraw replaces
+	levels     *rowset.Levels
+	categories cluster.Categories
+
+	// open holds the rows that leave a coordinate open, by a gap or a spike: their points with NaN
+	// there, and then their outcomes. places has their numbers.
+	open     linalg.Matrix
+	places   []int
+	gapShare float64 // of all coordinates, that are gaps
+}
+
+// encode draws each open coordinate from its column's law alone. A table of categories gets
+// one coordinate that is always open.
+func (table *mixedTable) encode(stream rng.Stream) *encoding {
+	columns, n := table.columns, table.rows.Len()
+	e := &encoding{table: table, knots: make([]kinds.Knots, len(columns)), categories: cluster.Categories{Starts: []int{0}}}
+	d, categories := 0, 0
+	for j := range columns {
+		e.coordinate, e.level = append(e.coordinate, -1), append(e.level, -1)
+		if columns[j].Continuous() {
+			e.coordinate[j], d = d, d+1
+		}
+		if shares := columns[j].Shares; shares != nil {
+			for _, share := range shares {
+				e.categories.Shares = append(e.categories.Shares, max(share, 1e-12)) // a number that is not in use has none
+			}
+			e.level[j], e.categories.Starts, categories = categories, append(e.categories.Starts, len(e.categories.Shares)), categories+1
+		}
+	}
+	if e.points = linalg.New(n, max(1, d)); categories > 0 {
+		e.levels = &rowset.Levels{Codes: make([]int32, n*categories), Columns: categories, Count: len(e.categories.Shares)}
+	}
+	e.points.Data = linalg.Scalar(len(e.points.Data), math.NaN()).Data
+	parallel.For(len(columns), func(j int) { e.encodeColumn(j, stream.Fork(uint64(j))) })
+	e.setOpenAside(stream.Fork(uint64(len(columns))))
+	return e
+}
+
+func (e *encoding) encodeColumn(j int, stream rng.Stream) {
+	c, rows := &e.table.columns[j], e.table.rows
+	if c.Continuous() {
+		if e.knots[j] = c.Knots(); c.NeedsMap() || c.Skewed {
+			c.Map = e.knots[j].Map(normal.Mixture{}.Append(1, 0, 1))
+		}
+	}
+	levels := make([]float64, rows.Len())
+	stream.Uniforms(levels)
+	for i, level := range levels {
+		outcome, z := c.Encode(rows.Table.At(rows.Row(i), j), level)
+		if at := e.coordinate[j]; at >= 0 {
+			e.points.Row(i)[at] = z
+		}
+		if at := e.level[j]; at >= 0 {
+			code := e.levels.Count
+			if outcome >= 0 {
+				code = e.categories.Starts[at] + outcome
+			}
+			e.levels.Codes[i*e.levels.Columns+at] = int32(code)
+		}
+	}
+}
+
+// setOpenAside copies the rows with open coordinates, and fills those with the same coordinate of random rows.
+func (e *encoding) setOpenAside(stream rng.Stream) {
+	d, random, gaps := e.points.Cols, stream.Rand(), 0
+	var open []float64
+	for i := range e.points.Rows {
+		if !slices.ContainsFunc(e.points.Row(i), math.IsNaN) {
+			continue
+		}
+		e.places, open = append(e.places, i), append(open, e.points.Row(i)...)
+		for at, start := range e.categories.Starts[:len(e.categories.Starts)-1] {
+			if code := int(e.levels.Codes[i*e.levels.Columns+at]); code < e.levels.Count {
+				open = append(open, float64(code-start))
+			} else {
+				open = append(open, math.NaN())
+			}
+		}
+		for j, cell := range e.table.rows.Table.Row(e.table.rows.Row(i)) {
+			if e.coordinate[j] >= 0 && math.IsNaN(cell) {
+				gaps++
+			}
+		}
+	}
+	e.open, e.gapShare = linalg.View(open, d+len(e.categories.Starts)-1), float64(gaps)/float64(len(e.points.Data))
+	frame := e.frame()
+	for at, v := range e.points.Data {
+		if math.IsNaN(v) {
+			e.points.Data[at] = frame.Center[at%d] + frame.Scale[at%d]*random.NormFloat64()
+		}
+	}
+}
+
+// frame returns the frame of the points: scores stay as they are, and other columns are standardised.
+func (e *encoding) frame() *potential.Frame {
+	frame := potential.IdentityFrame(e.points.Cols)
+	for j, i := range e.coordinate {
+		if c := &e.table.columns[j]; i >= 0 && c.Map == nil {
+			frame.Center[i], frame.Scale[i] = c.Moments()
+		}
+	}
+	return &frame
+}
+
+// probabilities returns each cluster's probabilities for the n outcomes of a column, or nil if it has none.
+// Six digits are far more than the rows can tell, and keep the model file short.
+func (e *encoding) probabilities(m *cluster.Clustering, column, n int) (all [][]float64) {
+	if e.level[column] < 0 {
+		return nil
+	}
+	for _, c := range m.Clusters {
+		row := make([]float64, n)
+		for i, share := range e.table.columns[column].Shares {
+			if log := c.LogLevels[e.categories.Starts[e.level[column]]+i]; share > 0 {
+				unit := math.Pow10(5 - int(math.Floor(log/math.Ln10)))
+				row[i] = math.Round(math.Exp(log)*unit) / unit
+			}
+		}
+		all = append(all, row)
+	}
+	return all
+}

@@ -1,0 +1,127 @@
+package fit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sbridge/sbridge/internal/normal"
+	"github.com/sbridge/sbridge/internal/parallel"
+	"github.com/sbridge/sbridge/opt"
+	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+	"github.com/sbridge/sbridge/potential/fit/internal/kinds"
+	"github.com/sbridge/sbridge/rng"
+)
+
+// learnLatent fits the mixture to the normal scores and the levels of a table, and wraps it in
+// the kinds of its columns. The start is forgotten, so EM is all that the fit needs.
+func learnLatent(ctx context.Context, table *mixedTable, o Options) (*Result, error) {
+	e := table.encode(rng.New(o.Seed))
+	inner := Options{Components: o.Components, Covariance: o.Covariance, Frame: e.frame(), Seed: o.Seed, Progress: o.Progress}
+	if o.Init != nil {
+		if inner.Init = o.Init.Inner(); inner.Init.Width() != e.points.Cols {
+			return nil, fmt.Errorf("the model to start from has %d numeric coordinates, and these columns have %d; fit anew", inner.Init.Width(), e.points.Cols)
+		}
+	}
+	t, err := newTask(ctx, &Table{Rows: e.points.Data, Width: e.points.Cols, Weights: table.rows.Weights}, inner, e)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.complete(t); err != nil {
+		return nil, err
+	}
+	found := t.search()
+	m, steps, err := e.finish(t, found.clustering)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Notes: found.notes}
+	if result.Model, err = e.model(t, m); err != nil {
+		return nil, err
+	}
+	scores, err := table.rows.Map(logDensitiesOf(result.Model))
+	if err != nil {
+		return nil, err
+	}
+	result.Model.Fit = &potential.Record{
+		Rows: table.used, Objective: Likelihood.String(), Loss: -table.rows.Mean(scores),
+		Iterations: steps, Converged: true, Stop: opt.Converged.String(),
+	}
+	result.noteFewer(len(m.Clusters), o.Components)
+	if found.cv != nil {
+		err = e.calibrate(t, result, found)
+	}
+	return result, err
+}
+
+// model returns the model of a clustering, with the kinds of the table's columns. Each map is
+// made to suit the mixture's own marginal, so that the column's law is the data's.
+func (e *encoding) model(t *task, m *cluster.Clustering) (*potential.Model, error) {
+	inner, err := t.plainModel(m)
+	if err != nil {
+		return nil, err
+	}
+	columns, v, frame := e.table.columns, inner.Bridge().Mixture(), inner.Frame()
+	all, anyMap := make([]potential.Kind, len(columns)), slices.ContainsFunc(columns, func(c kinds.Column) bool { return c.Map != nil })
+	parallel.For(len(columns), func(j int) {
+		k, i := &all[j], e.coordinate[j]
+		*k = columns[j].Kind
+		if k.Probabilities = e.probabilities(m, j, len(columns[j].Shares)); i < 0 {
+			return
+		}
+		var line normal.Mixture
+		for c, w := range v.Weights() {
+			if k.Probabilities != nil {
+				w *= k.Probabilities[c][len(k.Values)]
+			}
+			line = line.Append(w, frame.Center[i]+frame.Scale[i]*v[c].Mean[i], frame.Scale[i]*frame.Scale[i]*v[c].Covariance.At(i, i))
+		}
+		if anyMap || e.knots[j].Misses(line) {
+			k.Map = e.knots[j].Map(line)
+		}
+	})
+	if !slices.ContainsFunc(all, func(k potential.Kind) bool {
+		return k.Step > 0 || k.Map != nil || k.Probabilities != nil || k.Relation != nil
+	}) {
+		return inner, nil
+	}
+	return inner.WithKinds(all)
+}
+
+// plainModel returns the model whose end points have the law of a clustering's coordinates.
+func (t *task) plainModel(m *cluster.Clustering) (*potential.Model, error) {
+	v := m.Mixture().Normalised().Shift(t.target.mean)
+	bridge, err := potential.NewBridge(t.rule.suit(v), v)
+	if err != nil {
+		return nil, err
+	}
+	return potential.NewModel(t.frame.Frame, bridge, potential.NormalStart)
+}
+
+// calibrate records the loss and the quantiles of the rows that the search held out.
+func (e *encoding) calibrate(t *task, result *Result, found structure) error {
+	var folds []heldOutRows
+	loss, mass := 0.0, 0.0
+	for i, f := range found.cv.target.folds {
+		model, err := e.model(t, found.winner.clusterings[i])
+		if err != nil {
+			return err
+		}
+		held := e.table.rows.Pick(slices.Clone(f.rawHeld.Index), nil)
+		scores, err := held.Map(logDensitiesOf(model))
+		if err != nil {
+			return err
+		}
+		folds, loss, mass = append(folds, heldOutRows{model, held}), loss-held.Mass*held.Mean(scores), mass+held.Mass
+	}
+	record := result.Model.Fit
+	if record.HeldOutLoss = new(loss / mass); t.options.Components > 0 {
+		return nil
+	}
+	all, err := gapQuantiles(folds, 0, latentTailRows, t.stream)
+	if len(all) > 0 && all[0].Gaps == 0 {
+		record.HeldOut, record.HeldOutGaps = &all[0], all[1:]
+	}
+	return err
+}
