@@ -31,7 +31,7 @@ func TestWeightsOfAnySize(t *testing.T) {
 func TestMostOfATableIsNotWild(t *testing.T) {
 	table := normals(200, 1, 1)
 	table.Rows = append(table.Rows, slices.Repeat([]float64{-9999}, 300)...)
-	result := learn(t, table, fit.Options{})
+	result := learn(t, table, fit.Options{Plain: true})
 	if len(result.Wild) > 0 {
 		t.Errorf("%d of 500 rows were set aside", len(result.Wild))
 	}
