@@ -2,10 +2,13 @@ package table
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 var mixed = Options{Gaps: true, Categories: true}
@@ -34,6 +37,7 @@ func TestCategoriesAndGaps(t *testing.T) {
 		{"words alone", "a;b\n" + thrice("#f;New York\nv;Rome\n"), mixed, "[a b] [[#f v] [New York Rome]] [0 0 1 1"},
 		{"words with no names", thrice("u,p\nv,q\nu,q\n"), mixed, "[] [[u v] [q p]] [0 1 1 0"},
 		{"one column of words", "c\n" + thrice("u\nv\n"), mixed, "[c] [[u v]] [0 1"},
+		{"numbers above gaps", "1.5,2\n" + thrice("NA,NA\n"), mixed, "[] [] [1.5 2 NaN NaN"},
 		{"forced", "x,zip\n1,01\n2,7\n3,7.0\n", Options{Categorical: []string{"zip"}}, "[x zip] [[] [7 01]] [1 1 2 0 3 0"},
 		{"late numbers", "x,y\n1,None\n" + strings.Repeat("1,\n", 40000) + "2,3.5\n", mixed, "[x y] [] [1 NaN 1 NaN"},
 		{"late labels", "x,y\n" + strings.Repeat("1,\n", 40000) + thrice("2,a\n"), mixed, "[x y] [[] [a]] [1 NaN"},
@@ -75,6 +79,7 @@ func TestFaultsAmongCategories(t *testing.T) {
 		"x,y\n1,2\n3,oops\n5,6\n7,8\n":                                 `line 3, column 2 ("y"): "oops" is not a number`,
 		"x,y\n" + strings.Repeat("1,\n", 40000) + "1,oops\n1,2\n1,3\n": `line 40002, column 2 ("y"): "oops" is not a number`,
 		"x,y\n1,2\n3,Inf\n":                                            `the value is "Inf"`,
+		"x,y\n1,2\n3,4\n" + strings.Repeat("a footnote\n", 9):          "line 4",
 		"x,y\n1,2\n3\n":                                                "the row ends after 1 of 2 cells",
 		strings.Repeat("1 3:1 11:1\n-1 5:1 7:1\n", 20):                 "2 columns are text",
 	} {
@@ -103,6 +108,17 @@ func TestKnownLevelsAllocateNothing(t *testing.T) {
 	}
 	if n := testing.AllocsPerRun(1000, func() { r.Next(); r.Next(); r.Next(); r.Next() }); n > 0 {
 		t.Errorf("%g allocations for four rows", n)
+	}
+}
+
+func TestPipeOfLevelsStartsAtOnce(t *testing.T) {
+	pipe := io.MultiReader(strings.NewReader("x,y,c\n1,,new\n"), iotest.ErrReader(errors.New("waited for more")))
+	r, err := Open(pipe, "f", Options{Gaps: true, Names: []string{"x", "y", "c"}, Levels: [][]string{nil, nil, {"a"}}})
+	if err != nil || !r.Next() {
+		t.Fatal(err)
+	}
+	if row, err := r.Row(); fmt.Sprint(row) != "[1 NaN -1]" {
+		t.Error(row, err)
 	}
 }
 

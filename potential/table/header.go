@@ -95,8 +95,11 @@ func (t *textSource) headerOfWords(s sample) (names []sampleCell, rows sample, o
 	if top < 0 || slices.ContainsFunc(s[max(top+1, len(s)/2):].profiles(width), numeric) {
 		return nil, nil, false
 	}
-	t.noteSkipped(s[:top], "a title")
 	first, below := s[top], s[top+1:]
+	if first.profile().kinds[number] > 0 || len(s[:top].body(s.usualWidth())) > 1 {
+		return nil, nil, false // rows of numbers, above gaps or footnotes
+	}
+	t.noteSkipped(s[:top], "a title")
 	for j, c := range first.cells {
 		recurs := func(r *sampleRow) bool {
 			return j < len(r.cells) && bytes.Equal(r.cells[j].text, c.text) && !bytes.Equal(r.record, first.record)
