@@ -11,7 +11,7 @@
 //	go generate ./cmd/sbridge-edge
 package main
 
-//go:generate sh -c "go run ./readings | go run ../sbridge fit - -cov diag -o model.json"
+//go:generate sh -c "go run ./readings | go run ../sbridge fit - -plain -cov diag -o model.json"
 
 import (
 	"bytes"
@@ -46,7 +46,9 @@ func watch(in io.Reader, out, complaints io.Writer) error {
 	if err != nil {
 		return err
 	}
-	readings, err := table.Open(in, "input", table.Options{Names: m.model.Columns, Width: m.model.Width()})
+	readings, err := table.Open(in, "input", table.Options{
+		Names: m.model.Columns, Width: m.model.Width(), Levels: m.model.Levels(), Missing: m.model.Missing,
+	})
 	if err != nil {
 		return err
 	}

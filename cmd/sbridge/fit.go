@@ -20,7 +20,11 @@ var fitCommand = &command{
 With one table, paths start at N(0, I) and end like its rows. With -from they start like
 the rows of SOURCE, which need not pair with those of TARGET. The base process is
 dX = b(m − X)dt + Σ^½ dW up to the time T, in the scaled coordinates. -columns, -ignore,
--weights and -skip-incomplete apply to every table.`,
+-missing, -weights and -skip-incomplete apply to every table.
+
+A fit of one table finds the kind of each column, such as a category, whole numbers or
+a bound, and uses rows with gaps. With -plain, -pca, another -scale or a process set by
+hand, every column is a real number and text is left out.`,
 	examples: []string{"data.csv -o model.json", "after.csv -from before.csv -o bridge.json", "day4.npy -from day2.npy -via day3.npy -at 0.5 -o cells.json"},
 	run:      runFit,
 }
@@ -52,12 +56,16 @@ func parseFit(c *call) (*fitRequest, error) {
 		optimizer = choice(o, "optimizer", option.Optimizers, "finish with the method `M`: lbfgs or nelder-mead (default lbfgs)")
 		initial   = c.file("init", "start from the components of an earlier `MODEL`")
 		weights   = c.text("weights", "count each row as often as its `COLUMN` says")
+		listed    = declare(o, "categorical", nil, "take the columns `A,B` for categories, whatever they hold", listOf(nonEmpty))
+		plain     = c.toggle("plain", "take every column for a real number, and leave text out")
 		reading   = c.tableFlags(leaveOutIncomplete)
 		seed      = c.seed()
 	)
 	c.jsonFlag()
 	c.require("o", "to name the model file")
 	c.conflict("eps", "sigma", "each sets the noise")
+	c.conflict("categorical", "plain", "a plain model has only numbers")
+	c.conflict("categorical", "from", "a bridge moves only numbers; to carry a column through, leave it out with -ignore")
 	c.needs("via", "from")
 	c.needs("at", "via")
 	c.rule(func() bool { return *via != "" && *at == 0 }, "-via needs -at, to say when the bridge passes through it")
@@ -70,13 +78,13 @@ func parseFit(c *call) (*fitRequest, error) {
 	if err != nil {
 		return nil, err
 	}
-	if reading.Weights = *weights; !c.given["b"] {
+	if reading.Weights, reading.Categorical = *weights, *listed; !c.given["b"] {
 		b = nil
 	}
 	return &fitRequest{
 		target: files[0], from: *from, via: *via, init: *initial, sigma: *sigma, out: *out, reading: *reading,
 		options: fit.Options{
-			At: *at, Components: *k, Covariance: *cov, Scaling: *scale, PCA: *pca,
+			At: *at, Components: *k, Covariance: *cov, Scaling: *scale, PCA: *pca, Plain: *plain,
 			B: b, M: *m, Eps: *eps, T: *horizon, Objective: *objective, Optimizer: *optimizer, Seed: *seed,
 		},
 	}, nil
@@ -102,6 +110,7 @@ func runFit(c *call) error {
 		return err
 	}
 	model := result.Model
+	model.Missing = request.reading.Missing
 	if model.Shape = target.Shape; model.Columns == nil && source != nil {
 		model.Columns = source.Names
 	}
@@ -125,17 +134,27 @@ func (c *call) fitProgress(p fit.Progress) {
 
 // read reads the files of a request into its options. source is nil without -from.
 func (r *fitRequest) read(c *call) (target, source *table.Table, err error) {
-	reading := r.reading
 	if r.init != "" {
 		if r.options.Init, err = c.loadModel(r.init); err != nil {
 			return nil, nil, err
 		}
-		reading = likeModel(reading, r.options.Init)
+		r.reading = likeModel(r.reading, r.options.Init)
 	}
-	if target, err = c.readTable(r.target, reading); err != nil {
+	mixed := r.from == "" && r.sigma == "" && r.options.FindsKinds()
+	if r.reading.Categorical != nil && !mixed {
+		return nil, nil, wrongCall("-categorical has no effect with -pca, another -scale, a process set by hand or a plain -init, which take every column for a real number")
+	}
+	r.reading.Gaps, r.reading.Categories = mixed, mixed
+	if target, err = c.readTable(r.target, r.reading); err != nil {
 		return nil, nil, err
 	}
-	reading = likeTable(reading, target)
+	r.options.Plain = r.options.Plain || target.Shape != nil
+	for _, j := range target.Categorical {
+		if target.Format == table.NPY { // in text they have levels
+			r.options.Categorical = append(r.options.Categorical, j)
+		}
+	}
+	reading := likeTable(r.reading, target)
 	if r.from != "" {
 		if source, err = c.readTable(r.from, reading); err != nil {
 			return nil, nil, err
@@ -158,7 +177,7 @@ func (r *fitRequest) read(c *call) (target, source *table.Table, err error) {
 }
 
 func forFit(t *table.Table) *fit.Table {
-	return &fit.Table{Rows: t.Values, Width: t.Width, Weights: t.Weights, Columns: t.Names}
+	return &fit.Table{Rows: t.Values, Width: t.Width, Weights: t.Weights, Columns: t.Names, Levels: t.Levels}
 }
 
 // readSigma reads a matrix or a diagonal. If it names columns of the data, they must be in order.

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/ou"
@@ -16,6 +17,8 @@ type fitReport struct {
 	Target      tableReport          `json:"target"`
 	Source      *tableReport         `json:"source,omitempty"`
 	Columns     []string             `json:"columns,omitempty"`
+	Kinds       []string             `json:"kinds,omitempty"` // of each column, unless all are plain
+	Missing     []string             `json:"missing,omitempty"`
 	Width       int                  `json:"width"`
 	Dimensions  int                  `json:"dimensions"`
 	Components  int                  `json:"components"`
@@ -33,14 +36,17 @@ type fitReport struct {
 	Notes       []string             `json:"notes"`
 	NoteKinds   []potential.NoteKind `json:"note_kinds"`
 
+	names    []string         // of the columns, even if they have none
 	fitNotes []potential.Note // those of Notes that reading the tables has not already shown
 }
 
 type tableReport struct {
-	File    string  `json:"file"`
-	Rows    int     `json:"rows"`
-	Skipped int64   `json:"skipped"`
-	Wild    []int64 `json:"wild_lines"`
+	File     string  `json:"file"`
+	Rows     int     `json:"rows"`
+	Skipped  int64   `json:"skipped"`
+	GapRows  int     `json:"rows_with_gaps"`
+	GapCells int     `json:"gaps"`
+	Wild     []int64 `json:"wild_lines"`
 
 	unit string // what Wild counts
 }
@@ -61,7 +67,11 @@ func newFitReport(result *fit.Result, target, source *table.Table, via bool) *fi
 		Dimensions: bridge.Dim(), Components: len(bridge.Mixture()), Covariance: option.Covariances[fit.Full],
 		Process: newProcessReport(bridge.Process()), Objective: record.Objective, Loss: record.Loss, HeldOutLoss: record.HeldOutLoss,
 		Iterations: record.Iterations, Converged: record.Converged, Stop: record.Stop, Noise: result.Noise,
-		fitNotes: result.Notes,
+		Missing: model.Missing, names: columnNames(model), fitNotes: result.Notes,
+	}
+	r.Target.GapRows, r.Target.GapCells = result.GapRows, result.GapCells
+	for _, kind := range model.Kinds() {
+		r.Kinds = append(r.Kinds, kind.String())
 	}
 	notes := slices.Clone(target.Notes)
 	if bridge.Mixture().IsDiagonal() {
@@ -135,6 +145,10 @@ func (r *fitReport) text() string {
 		columns += ", modelled in " + counted(r.Dimensions, "dimension")
 	}
 	l.add("columns", "%s", columns)
+	r.addKinds(&l)
+	if r.Missing != nil {
+		l.add("missing codes", "%s", strings.Join(r.Missing, ", "))
+	}
 	l.add("components", "%d, with %s covariance", r.Components, r.Covariance)
 	l.add("process", "%s", r.Process.text())
 	l.add("loss", "%.4f nats a row (%s)", r.Loss, r.Objective)
@@ -162,8 +176,30 @@ func (r *fitReport) text() string {
 	return l.format("")
 }
 
+// addKinds lists the columns that are not plain real numbers.
+func (r *fitReport) addKinds(l *lines) {
+	const most = 50 // lines; the JSON has them all
+	var kinds lines
+	for j, kind := range r.Kinds {
+		if kind != (potential.Kind{}).String() {
+			kinds.add(fmt.Sprintf("%.40q", r.names[j]), "%s", kind)
+		}
+	}
+	if len(kinds) > most {
+		kinds = append(kinds[:most], [2]string{fmt.Sprintf("and %d more", len(kinds)-most)})
+	}
+	label := "kinds"
+	for line := range strings.Lines(kinds.format("")) {
+		l.add(label, "%s", strings.TrimSuffix(line, "\n"))
+		label = ""
+	}
+}
+
 func (t tableReport) addTo(l *lines, label string) {
 	l.add(label, "%s, %s", t.File, counted(t.Rows, "row"))
+	if t.GapRows > 0 {
+		l.add("", "%s in %s", counted(t.GapCells, "gap"), counted(t.GapRows, "row"))
+	}
 	if t.Skipped > 0 {
 		l.add("", "left out %s", counted(t.Skipped, "incomplete row"))
 	}
