@@ -32,7 +32,7 @@ func (s *shell) writeNormals(path, header, format string, x, y float64) {
 func TestFitOneTable(t *testing.T) {
 	s := newShell(t)
 	s.write("data.csv", s.out("sample model.json -n 1500")+"NA,1\n\n1e9,-2\n")
-	s.fails("fit data.csv -o m.json", exitFailure, "data.csv, line 1502")
+	s.fails("fit data.csv -plain -o m.json", exitFailure, "data.csv, line 1502")
 	const line = "fit data.csv -skip-incomplete -o m.json"
 	s.contains(s.out(line), "data.csv, 1500 rows", "1 incomplete row", "line 1504", "components", "b = 1, m = 0", "held-out loss", ", converged")
 
