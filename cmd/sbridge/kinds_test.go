@@ -91,7 +91,8 @@ func TestSampleWhere(t *testing.T) {
 func TestScoreGapsAndLevels(t *testing.T) {
 	s := mixedShell(t)
 	s.stdin = "plan,size,visits,paid\n'=1+1,30,7,TRUE\n=1+1,30,7,True\n=1+1,,7,True\n=1+1,-999,7,True\ngold,30,7,True\n,,,\n"
-	text := s.out("score mixed.json -")
+	text, notes := s.ok("score mixed.json -")
+	s.contains(notes, "1 in all, are read as rows of gaps")
 	scores, tails := s.values(text, "log_density"), s.values(text, "tail")
 	if scores[0] != scores[1] || scores[2] != scores[3] || math.Abs(scores[5]) > 1e-6 || tails[2] < 0.01 || tails[4] > 0.01 {
 		t.Errorf("got\n%s", text)

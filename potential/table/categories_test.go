@@ -38,6 +38,7 @@ func TestCategoriesAndGaps(t *testing.T) {
 		{"words with no names", thrice("u,p\nv,q\nu,q\n"), mixed, "[] [[u v] [q p]] [0 1 1 0"},
 		{"one column of words", "c\n" + thrice("u\nv\n"), mixed, "[c] [[u v]] [0 1"},
 		{"numbers above gaps", "1.5,2\n" + thrice("NA,NA\n"), mixed, "[] [] [1.5 2 NaN NaN"},
+		{"no-break spaces", "x,c\n" + thrice("1,a b\n2,a\u00a0b\n"), mixed, "[x c] [[] [a b]] [1 0 2 0"},
 		{"forced", "x,zip\n1,01\n2,7\n3,7.0\n", Options{Categorical: []string{"zip"}}, "[x zip] [[] [7 01]] [1 1 2 0 3 0"},
 		{"late numbers", "x,y\n1,None\n" + strings.Repeat("1,\n", 40000) + "2,3.5\n", mixed, "[x y] [] [1 NaN 1 NaN"},
 		{"late labels", "x,y\n" + strings.Repeat("1,\n", 40000) + thrice("2,a\n"), mixed, "[x y] [[] [a]] [1 NaN"},
@@ -80,8 +81,9 @@ func TestFaultsAmongCategories(t *testing.T) {
 		"x,y\n" + strings.Repeat("1,\n", 40000) + "1,oops\n1,2\n1,3\n": `line 40002, column 2 ("y"): "oops" is not a number`,
 		"x,y\n1,2\n3,Inf\n":                                            `the value is "Inf"`,
 		"x,y\n1,2\n3,4\n" + strings.Repeat("a footnote\n", 9):          "line 4",
-		"x,y\n1,2\n3\n":                                                "the row ends after 1 of 2 cells",
-		strings.Repeat("1 3:1 11:1\n-1 5:1 7:1\n", 20):                 "2 columns are text",
+		npyFile("<f8", "False", "1, 1, 2", []float64{1, math.NaN()}):   "row 1, column 2: the value is NaN",
+		"x,y\n1,2\n3\n": "the row ends after 1 of 2 cells",
+		strings.Repeat("1 3:1 11:1\n-1 5:1 7:1\n", 20): "2 columns are text",
 	} {
 		_, _, err := load(text, mixed)
 		wantError(t, err, want)

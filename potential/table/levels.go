@@ -53,18 +53,25 @@ func levelKey(label []byte) []byte {
 	return label
 }
 
-// label returns the text of a category's cell, as valid UTF-8 and without the apostrophe
-// that levelCells adds. It is valid until the chunk is parsed again.
+// label returns the text of a category's cell, as valid UTF-8, with plain spaces and without the
+// apostrophe that levelCells adds. It is valid until the chunk is parsed again.
 func (c *Chunk) label(from cell) []byte {
 	text := bytes.TrimSpace(from.text)
 	if from.quoted && bytes.IndexByte(text, '"') >= 0 {
-		start := len(c.unquoted)
+		start := len(c.rewritten)
 		for i := 0; i < len(text); i++ {
-			if c.unquoted = append(c.unquoted, text[i]); text[i] == '"' {
+			if c.rewritten = append(c.rewritten, text[i]); text[i] == '"' {
 				i++
 			}
 		}
-		text = c.unquoted[start:]
+		text = c.rewritten[start:]
+	}
+	if noBreak := []byte("\u00a0"); bytes.Contains(text, noBreak) {
+		start := len(c.rewritten)
+		for part := range bytes.SplitSeq(text, noBreak) {
+			c.rewritten = append(append(c.rewritten, part...), ' ')
+		}
+		text = c.rewritten[start : len(c.rewritten)-1]
 	}
 	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		text = []byte(validName(string(text)))

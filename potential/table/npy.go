@@ -37,6 +37,7 @@ func openNPY(r *Reader, src io.Reader) (source, error) {
 	}
 	if n.asIs && len(h.shape) > 1 {
 		r.Shape = h.shape
+		r.options.Gaps = r.options.Gaps && !r.findsCategories() // images are fitted as plain numbers
 	}
 	return n, nil
 }

@@ -145,7 +145,7 @@ type Chunk struct {
 	carried    []byte    // the carried cells in the form that Writer writes
 	carriedEnd []int     // where each row's end in carried
 	unpicked   []float64 // all the columns of a .npy
-	unquoted   []byte    // the labels that hold quotes
+	rewritten  []byte    // the labels that differ from their cells
 	surveyed   []surveyCell
 }
 
@@ -191,7 +191,7 @@ func (r *Reader) Cut(c *Chunk, maxRows int) (bool, error) {
 func (r *Reader) Parse(c *Chunk) error {
 	c.Values = resize(c.Values, c.Rows*r.Width)
 	c.Incomplete, c.carried, c.carriedEnd = c.Incomplete[:0], c.carried[:0], c.carriedEnd[:0]
-	c.unquoted, c.surveyed = c.unquoted[:0], c.surveyed[:0]
+	c.rewritten, c.surveyed = c.rewritten[:0], c.surveyed[:0]
 	if r.weighed {
 		c.Weights = resize(c.Weights, c.Rows)
 	} else {

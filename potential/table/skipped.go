@@ -51,7 +51,7 @@ func (g *skippedLines) add(line int64, blank bool) {
 
 func (g *skippedLines) confirm() { g.count, g.pending = g.count+g.pending, 0 }
 
-// noteSkippedLines says, once, how many lines were skipped.
+// noteSkippedLines says, once, how many lines were skipped, and how many empty ones were not.
 func (t *textSource) noteSkippedLines() {
 	const why = "blank, a comment or a repeat of the header"
 	if g := t.skipped; g.count == 1 {
@@ -59,5 +59,8 @@ func (t *textSource) noteSkippedLines() {
 	} else if g.count > 1 {
 		t.notef(NoteSkippedLines, "skipped %d lines among the rows, from line %d on, each as %s", g.count, g.firstLine, why)
 	}
-	t.skipped = skippedLines{}
+	if t.emptyRows > 0 {
+		t.notef(NoteGuessedLayout, "lines with nothing but separators, %d in all, are read as rows of gaps; delete them if they are not rows", t.emptyRows)
+	}
+	t.skipped, t.emptyRows = skippedLines{}, 0
 }

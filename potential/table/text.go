@@ -24,6 +24,8 @@ type textSource struct {
 	header  header
 	skipped skippedLines
 
+	emptyRows int64 // see isRowOfGaps
+
 	last          []byte // the latest row
 	lastLine      int64
 	firstLabelled map[string]int64 // the first line in the head with each summaryLabel
@@ -93,7 +95,9 @@ func (t *textSource) cut(c *Chunk, maxRows int) (err error) {
 		isRow := t.isPlainRow(record)
 		if !isRow {
 			record = bytes.TrimPrefix(record, []byte(byteOrderMark))
-			isRow = t.isRow(record)
+			if isRow = t.isRow(record); isRow && t.isBlank(record) {
+				t.emptyRows++
+			}
 		}
 		if isRow && t.passed < headBytes {
 			if t.marks == 0 && t.showsMark(record) {
