@@ -138,7 +138,7 @@ func (r *fitRequest) read(c *call) (target, source *table.Table, err error) {
 		if r.options.Init, err = c.loadModel(r.init); err != nil {
 			return nil, nil, err
 		}
-		r.reading = likeModel(r.reading, r.options.Init)
+		r.reading = withOwnLevels(likeModel(r.reading, r.options.Init))
 	}
 	mixed := r.from == "" && r.sigma == "" && r.options.FindsKinds()
 	if r.reading.Categorical != nil && !mixed {
@@ -174,6 +174,21 @@ func (r *fitRequest) read(c *call) (target, source *table.Table, err error) {
 		r.options.Sigma, err = c.readSigma(r.sigma, target.Names)
 	}
 	return target, source, err
+}
+
+// withOwnLevels returns options that find the levels of a model's categories afresh, since
+// a later table may have new ones. It needs names to list those columns by.
+func withOwnLevels(reading table.Options) table.Options {
+	if reading.Names == nil {
+		return reading
+	}
+	for j, levels := range reading.Levels {
+		if levels != nil {
+			reading.Categorical = append(reading.Categorical, reading.Names[j])
+		}
+	}
+	reading.Levels = nil
+	return reading
 }
 
 func forFit(t *table.Table) *fit.Table {

@@ -61,6 +61,13 @@ func TestCategoricalKeepsSpelling(t *testing.T) {
 	s.contains(s.out("sample m.json -n 50"), "\n007,", "\n010,")
 }
 
+func TestInitTakesNewLevels(t *testing.T) {
+	s := mixedShell(t)
+	s.write("later.csv", strings.ReplaceAll(s.read("mixed.csv"), "<=5K", "gold"))
+	s.contains(s.out("fit later.csv -init mixed.json -o m.json"), "90 gaps")
+	s.contains(s.out("sample m.json -n 50"), "\ngold,")
+}
+
 func TestSampleWhere(t *testing.T) {
 	s := mixedShell(t)
 	for where, want := range map[string]struct {
