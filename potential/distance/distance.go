@@ -1,8 +1,9 @@
 // Package distance measures how far apart two samples are, and how far apart two
 // samples of one law would be.
 //
-// [CompareTables] scales the columns, so that a wide one does not hide the rest, and says
-// which differ most. [Compare] and [Energy] take the rows as points in their own units.
+// [CompareTables] scales the columns, so that a wide one does not hide the rest, takes categories
+// and gaps, and says which columns and pairs of them differ most. [Closeness] looks for copies
+// of training rows. [Compare] and [Energy] take the rows as points in their own units.
 //
 // Rows are held one after another in a plain []float64. The samples may differ in size.
 // Memory grows with the number of rows and not with the number of pairs. Every processor
@@ -12,7 +13,7 @@
 //
 // Pool the rows of both samples, and deal them at random into two of the same sizes.
 // Those two share one law, so all that a distance finds between them is noise. Its floor
-// is the size of that noise over every possible deal, which has a closed form.
+// is the size of that noise over every possible deal, which needs no shuffling.
 package distance
 
 import (
@@ -74,30 +75,27 @@ type Report struct {
 // width, in their own units. Each needs two rows or more, and entries no larger than 1e100.
 // For columns in different units, use [CompareTables].
 func Compare(a, b []float64, width int, o Options) (Report, error) {
-	r, _, err := measure(a, b, width, TableOptions{o, ScaleNone})
-	return r, err
+	x, y := linalg.View(a, width), linalg.View(b, width)
+	if err := cmp.Or(check("first", x, false), check("second", y, false)); err != nil {
+		return Report{}, err
+	}
+	return measure(x, y, o, ScaleNone), nil
 }
 
-// measure returns the distances, and the rows that the sliced distance used.
-func measure(a, b []float64, width int, o TableOptions) (Report, pool, error) {
-	x, y := linalg.View(a, width), linalg.View(b, width)
-	if err := cmp.Or(check("first", x), check("second", y)); err != nil {
-		return Report{}, pool{}, err
-	}
+// measure returns the distances between rows that have been checked, and have no gaps.
+func measure(x, y linalg.Matrix, o Options, scaling Scaling) Report {
 	stream := rng.New(o.Seed)
 	random, directions := stream.Rand(), option(o.Directions, DefaultDirections, 1)
 	slicedRows := option(o.SlicedRows, DefaultSlicedRows, 2)
 	pairedRows := option(o.PairedRows, DefaultPairedRows, 2)
-	if width == 1 {
+	if x.Cols == 1 {
 		directions = 1
 	}
 
 	someX, someY := subsample(x, slicedRows, random), subsample(y, slicedRows, random)
 	var scales columnScales
-	if o.Scaling == ScaleColumns {
+	if scaling == ScaleColumns {
 		scales = newColumnScales(someX, someY)
-	} else if o.Scaling != ScaleNone {
-		panic(fmt.Sprintf("distance: there is no Scaling %d", o.Scaling))
 	}
 	sliced := newPool(someX, someY, scales)
 	paired := sliced
@@ -109,14 +107,14 @@ func measure(a, b []float64, width int, o TableOptions) (Report, pool, error) {
 	return Report{
 		Sliced: sliced.sliced(directions, stream.Fork(0)), Directions: directions,
 		Energy: estimates[0].times(paired.unit), MMD: estimates[1], Bandwidth: bandwidth * paired.unit,
-	}, sliced, nil
+	}
 }
 
 // Energy returns the energy distance of [Report] alone, from every row and in their own
 // units. It is NaN if Compare would return an error.
 func Energy(a, b []float64, width int) float64 {
 	x, y := linalg.View(a, width), linalg.View(b, width)
-	if check("first", x) != nil || check("second", y) != nil {
+	if check("first", x, false) != nil || check("second", y, false) != nil {
 		return math.NaN()
 	}
 	p := newPool(x, y, nil)
@@ -143,12 +141,12 @@ func option(given, standard, least int) int {
 	return given
 }
 
-func check(which string, x linalg.Matrix) error {
+func check(which string, x linalg.Matrix, allowGaps bool) error {
 	if x.Rows < 2 {
 		return fmt.Errorf("a comparison needs at least 2 rows, and the %s sample has %d", which, x.Rows)
 	}
 	for i, v := range x.Data {
-		if !(math.Abs(v) <= largest) {
+		if math.Abs(v) > largest || math.IsNaN(v) && !allowGaps {
 			return fmt.Errorf("row %d, column %d of the %s sample is %g: entries must lie within ±%g, so remove the row or change the units",
 				i/x.Cols+1, i%x.Cols+1, which, v, largest)
 		}

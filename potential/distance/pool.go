@@ -11,15 +11,14 @@ import (
 
 // A pool is the rows of two samples, moved to lie about the origin and scaled into [−1, 1].
 type pool struct {
-	rows   linalg.Matrix // the first sample, then the second
-	n, m   int           // their sizes
-	unit   float64       // the length, in the data's units, that became 1
-	scales columnScales  // nil if the rows keep their units
+	rows linalg.Matrix // the first sample, then the second
+	n, m int           // their sizes
+	unit float64       // the length, in the data's units, that became 1
 }
 
 // newPool copies the rows of a and b, and applies the scales if there are any.
 func newPool(a, b linalg.Matrix, scales columnScales) pool {
-	p := pool{rows: linalg.View(slices.Concat(a.Data, b.Data), a.Cols), n: a.Rows, m: b.Rows, scales: scales}
+	p := pool{rows: linalg.View(slices.Concat(a.Data, b.Data), a.Cols), n: a.Rows, m: b.Rows}
 	scales.apply(p.rows)
 	center, reach := roughMedian(p.rows), 0x1p-1000
 	for i := range p.rows.Rows {

@@ -38,6 +38,9 @@ func newColumnScales(a, b linalg.Matrix) columnScales {
 // newColumnScale overwrites values. It leaves those at the median out of the spread, so
 // that a column which is mostly one value, or constant in one sample, still has one.
 func newColumnScale(values []float64, s *sorter) columnScale {
+	if values = withoutGaps(values); len(values) == 0 {
+		return columnScale{}
+	}
 	s.sort(values)
 	c := columnScale{median: values[len(values)/2]}
 	for i, v := range values {
@@ -51,6 +54,9 @@ func newColumnScale(values []float64, s *sorter) columnScale {
 	}
 	return c
 }
+
+// withoutGaps moves the values that are not gaps to the front, and returns them.
+func withoutGaps(values []float64) []float64 { return slices.DeleteFunc(values, math.IsNaN) }
 
 // distance returns how far v is from the median, or 0 if that is only rounding.
 func (c columnScale) distance(v float64) float64 {

@@ -61,21 +61,37 @@ func wasserstein(x, y, noise []float64) (value, floor float64) {
 }
 
 // meanGaps returns, for each k below n + m, the mean of |F − G| just past the k lowest
-// pooled points when they are dealt at random. If H of them fall to the first sample,
-// F − G is (H − EH)(n + m)/(nm). H is hypergeometric, and with j the least whole number above EH,
-//
-//	E|H − EH| = 2j(m − k + j)·P(H = j)/(n + m).
+// pooled points when they are dealt at random.
 func meanGaps(n, m int) []float64 {
-	size := n + m
-	logFactorial, gaps := make([]float64, size+1), make([]float64, size)
-	for i := range logFactorial {
-		logFactorial[i], _ = math.Lgamma(float64(i + 1))
-	}
-	logChoose := func(n, k int) float64 { return logFactorial[n] - logFactorial[k] - logFactorial[n-k] }
-	for k := 1; k < size; k++ {
-		j := int(int64(k)*int64(n)/int64(size)) + 1
-		chance := math.Exp(logChoose(n, j) + logChoose(m, k-j) - logChoose(size, k))
-		gaps[k] = 2 * float64(j) * float64(m-k+j) * chance / (float64(n) * float64(m))
+	table, gaps := newLogFactorials(n+m), make([]float64, n+m)
+	for k := range gaps {
+		gaps[k] = table.meanGap(n, m, k)
 	}
 	return gaps
+}
+
+// logFactorials holds log i! at index i.
+type logFactorials []float64
+
+func newLogFactorials(last int) logFactorials {
+	table := make(logFactorials, last+1)
+	for i := range table {
+		table[i], _ = math.Lgamma(float64(i + 1))
+	}
+	return table
+}
+
+// meanGap returns the mean difference between the shares that k given points have in samples
+// of n and m, over the deals. If H of them fall to the first sample, the difference is
+// (H − EH)(n + m)/(nm). H is hypergeometric, and with j the least whole number above EH,
+//
+//	E|H − EH| = 2j(m − k + j)·P(H = j)/(n + m).
+func (table logFactorials) meanGap(n, m, k int) float64 {
+	if k == 0 || k == n+m {
+		return 0
+	}
+	logChoose := func(n, k int) float64 { return table[n] - table[k] - table[n-k] }
+	j := int(int64(k)*int64(n)/int64(n+m)) + 1
+	chance := math.Exp(logChoose(n, j) + logChoose(m, k-j) - logChoose(n+m, k))
+	return 2 * float64(j) * float64(m-k+j) * chance / (float64(n) * float64(m))
 }

@@ -2,7 +2,12 @@ package distance
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
+
+	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/rng"
 )
 
 // A Scaling chooses the units in which [CompareTables] measures.
@@ -22,44 +27,66 @@ const (
 type TableOptions struct {
 	Options
 	Scaling Scaling
+
+	// Categories lists the columns, counted from 0, whose numbers only stand for levels.
+	// A level must have the same number in every table.
+	Categories []int
 }
 
-// A TableReport holds the distances between two tables, and between each of their columns.
+// A TableReport holds the distances between two tables, their columns and their pairs of columns.
+// What cannot be measured for want of rows has no Rows, and the Value and Floor NaN.
 type TableReport struct {
-	Report
+	Report           // from the rows that have no gap
 	Columns []Column // every column, by falling Ratio
+	Pairs   []Pair   // of at most MaxPairedColumns columns, by falling Ratio
+
+	ColumnError, PairError Estimate // the mean errors and floors, with the most rows that any used
 }
 
-// A Column holds the Wasserstein distance of order 1 between two samples of one column.
-// Its rows and its kind of floor are those of the sliced distance.
-type Column struct {
-	Estimate
-	Index int     // counted from 0
-	Unit  float64 // the length that counts as 1: the spread, which is 0 for a constant, or 1 under ScaleNone
-}
+// unmeasured stands for a distance that has too few rows.
+var unmeasured = Estimate{Value: math.NaN(), Floor: math.NaN()}
 
-// CompareTables is [Compare] for columns that may have different units. It scales them,
-// and reports which differ most.
+// CompareTables is [Compare] for columns that may have different units, categories and gaps,
+// which are NaN. It scales the columns, and reports which of them and of their pairs differ most.
 func CompareTables(a, b []float64, width int, o TableOptions) (TableReport, error) {
-	r, p, err := measure(a, b, width, o)
-	if err != nil {
+	if o.Scaling != ScaleColumns && o.Scaling != ScaleNone {
+		panic(fmt.Sprintf("distance: there is no Scaling %d", o.Scaling))
+	}
+	x, y := linalg.View(a, width), linalg.View(b, width)
+	if err := cmp.Or(check("first", x, true), check("second", y, true)); err != nil {
 		return TableReport{}, err
 	}
-	return TableReport{r, p.columns()}, nil
+	r := TableReport{Report: measureTables(x, y, o)}
+	random, rows := rng.New(o.Seed).Rand(), option(o.SlicedRows, DefaultSlicedRows, 2)
+	x, y = subsample(x, rows, random), subsample(y, rows, random)
+	r.Columns = compareColumns(x, y, o)
+	r.Pairs = comparePairs(x, y, o.isCategory(width), random)
+	r.ColumnError = mean(r.Columns, func(c Column) Estimate { return c.Error })
+	r.PairError = mean(r.Pairs, func(p Pair) Estimate { return p.Estimate })
+	slices.SortStableFunc(r.Columns, func(x, y Column) int { return cmp.Compare(y.Ratio(), x.Ratio()) })
+	slices.SortStableFunc(r.Pairs, func(x, y Pair) int { return cmp.Compare(y.Ratio(), x.Ratio()) })
+	return r, nil
 }
 
-func (p pool) columns() []Column {
-	columns, noise := make([]Column, p.rows.Cols), meanGaps(p.n, p.m)
-	eachColumn(p.rows.RowRange(0, p.n), p.rows.RowRange(p.n, p.n+p.m), func(j int, values []float64, s *sorter) {
-		x, y := values[:p.n], values[p.n:]
-		s.sort(x)
-		s.sort(y)
-		value, floor := wasserstein(x, y, noise)
-		columns[j] = Column{Estimate{value, floor, [2]int{p.n, p.m}}.times(p.unit), j, 1}
-	})
-	for j, scale := range p.scales {
-		columns[j].Unit = scale.spread
+func (o TableOptions) isCategory(width int) []bool {
+	is := make([]bool, width)
+	for _, j := range o.Categories {
+		is[j] = true
 	}
-	slices.SortStableFunc(columns, func(x, y Column) int { return cmp.Compare(y.Ratio(), x.Ratio()) })
-	return columns
+	return is
+}
+
+// mean averages the estimates that could be measured.
+func mean[T any](items []T, estimate func(T) Estimate) Estimate {
+	sum, count := Estimate{}, 0.0
+	for _, item := range items {
+		if e := estimate(item); !math.IsNaN(e.Value) {
+			sum = Estimate{sum.Value + e.Value, sum.Floor + e.Floor, [2]int{max(sum.Rows[0], e.Rows[0]), max(sum.Rows[1], e.Rows[1])}}
+			count++
+		}
+	}
+	if count == 0 {
+		return unmeasured
+	}
+	return sum.times(1 / count)
 }

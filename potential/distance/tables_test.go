@@ -100,7 +100,7 @@ func TestScaledDistancesIgnoreUnits(t *testing.T) {
 func TestScaleNoneKeepsTheUnits(t *testing.T) {
 	a, b := changed(300, 1, line(100, 0), nil), changed(200, 2, line(100, 0), line(1, 1))
 	o := Options{SlicedRows: 250, PairedRows: 100, Seed: 3}
-	if got, want := compareTables(t, a, b, 2, TableOptions{o, ScaleNone}).Report, compare(t, a, b, 2, o); got != want {
+	if got, want := compareTables(t, a, b, 2, TableOptions{Options: o, Scaling: ScaleNone}).Report, compare(t, a, b, 2, o); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	got := compareTables(t, []float64{9, 1, 9, 0}, []float64{9, 4, 9, 0, 9, 2}, 2, TableOptions{Scaling: ScaleNone}).Columns[0]
