@@ -155,11 +155,16 @@ func (c *call) readTable(path string, options table.Options) (*table.Table, erro
 	if err != nil {
 		return nil, err
 	}
+	c.noteUnmatched(reader, options)
+	return c.readRows(reader)
+}
+
+// noteUnmatched names the columns that are left out, if the user has not chosen so or been told.
+func (c *call) noteUnmatched(reader *table.Reader, options table.Options) {
 	chosenByHand := options.Columns != nil || options.Ignore != nil || options.Weights != ""
 	if len(reader.Carried) > 0 && len(reader.Notes) == 0 && !chosenByHand {
 		c.note("%s: left out as having no match: %s", reader.Name, someOf("%.40q", reader.Carried))
 	}
-	return c.readRows(reader)
 }
 
 // readRows reads all the rows of an open table.

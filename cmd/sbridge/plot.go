@@ -1,10 +1,13 @@
 package main
 
 import (
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/sbridge/sbridge/cmd/internal/chart"
+	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
@@ -13,13 +16,16 @@ import (
 var plotCommand = &command{
 	name:    "plot",
 	usage:   "[MODEL.json] [TABLE...] [-o PICTURE] [flags]",
-	summary: "draw tables, paths and models as SVG, or rows of pixels as PNG",
+	summary: "draw tables, paths, scores and models as SVG, or images as PNG",
 	about: `
 An SVG shows two columns as points, or one as a histogram, the output of simulate as
 paths, and a model as its density. A bridge between two tables is shown carrying the
-first table that is given. A PNG shows each row as an image, and each path as a strip.`,
+first table that is given. Two tables with a category or more than two columns are shown
+column by column. The output of score is shown over time, with its alarms. A PNG shows
+each row as an image, and each path as a strip.`,
 	examples: []string{
-		"model.json data.csv -o fit.svg", "real.csv new.csv -columns age,income -o both.svg",
+		"model.json data.csv -o fit.svg", "real.csv new.csv -o columns.svg", "real.csv new.csv -columns age,income -o both.svg",
+		"scores.csv -below 0.001 -o alarms.svg",
 		"bridge.json before.csv after.csv -o bridge.svg", "faces.npy -o gallery.png", "faces.json paths.npy -o strips.png",
 	},
 	run: runPlot,
@@ -48,6 +54,9 @@ func runPlot(c *call) error {
 		paths   = c.integer("paths", 0, 0, chart.MaxPaths, "draw `N` paths of the model, or show N strips of each table")
 		shape   = declare(&c.options, "shape", nil, "read each row as an image of `HxW` or HxWx3 pixels", imageDimensions)
 		title   = c.text("title", "put `TEXT` above an SVG")
+		each    = c.toggle("each", "draw the distribution of each column, in a chart of its own")
+		below   = c.number("below", defaultAlarmRate, openFraction, "in the output of score, mark the rows whose tail is below `P` (default 0.01)")
+		clock   = c.text("time", "draw the output of score against `COLUMN`, of numbers or dates")
 		reading = c.tableFlags(leaveOutIncomplete)
 		seed    = c.seed()
 	)
@@ -55,7 +64,7 @@ func runPlot(c *call) error {
 	c.rule(func() bool { return !slices.Contains([]string{"svg", "png", ""}, extension(*to)) }, "-o must end in .svg, or in .png for rows that are images")
 	c.rule(func() bool { return *shape != nil && !images() }, "-shape is for images, which need an -o that ends in .png")
 	c.rule(func() bool { return *title != "" && images() }, "a PNG has no -title")
-	c.rule(func() bool { return len(reading.Columns) > 2 && !images() }, "-columns takes the one or two columns to draw")
+	c.rule(func() bool { return *each && images() }, "-each draws charts, which need an -o that ends in .svg")
 	c.rule(func() bool { return reading.Columns != nil && images() }, "an image needs all its columns; leave out others with -ignore")
 	files, err := c.parse("[FILE...]")
 	if err != nil {
@@ -86,17 +95,39 @@ func runPlot(c *call) error {
 	defer holdTables()()
 	p := &picture{call: c, images: images(), title: *title, columns: reading.Columns, shape: *shape,
 		n: *n, paths: *paths, stream: rng.New(*seed), reading: *reading}
-	if err := p.read(*model, tables); err != nil {
+	previews, err := c.previews(tables, *reading)
+	if err != nil {
 		return err
 	}
-	draw := p.drawChart
-	if p.images {
-		draw = p.drawGallery
+	switch {
+	case *model == "" && len(tables) == 1 && previews[0].holdsScores() && !p.images && !*each && p.columns == nil:
+		err = p.drawScores(out, previews[0], *clock, *below)
+	case c.given["below"] || c.given["time"]:
+		err = wrongCall("-below and -time are for one CSV that score wrote, with no model, -columns or -each")
+	default:
+		if err = p.read(*model, tables, previews); err == nil {
+			err = p.draw(out)
+		}
 	}
-	if err := draw(out); err != nil {
+	if err != nil {
 		return err
 	}
 	return out.Commit()
+}
+
+// draw chooses the kind of picture for what has been read.
+func (p *picture) draw(w io.Writer) error {
+	if p.images {
+		return p.drawGallery(w)
+	}
+	picks, err := p.pickedColumns()
+	if err != nil {
+		return err
+	}
+	if p.drawsEachColumn(picks) {
+		return p.drawColumns(w, picks)
+	}
+	return p.drawChart(w, p.view(picks))
 }
 
 func imageDimensions(text string) ([]int, error) {
@@ -118,14 +149,15 @@ func (p *picture) asked(flag string, value, standard int) int {
 // carrier reports whether the model is a bridge between two tables.
 func (p *picture) carrier() bool { return p.model != nil && p.model.Source() == potential.SampledStart }
 
-// starts returns at most n random rows of the first table that is not of paths.
+// starts returns at most n random complete rows of the first table that is not of paths.
 func (p *picture) starts(n int) (rows []float64, from string) {
 	width := p.model.Width()
 	for _, s := range p.series {
 		if s.paths == nil {
-			count := len(s.rows) / width
-			for _, i := range p.stream.Rand().Perm(count)[:min(n, count)] {
-				rows = append(rows, s.rows[i*width:][:width]...)
+			for _, i := range p.stream.Rand().Perm(len(s.rows) / width) {
+				if row := s.rows[i*width:][:width]; len(rows) < n*width && linalg.Finite(row...) {
+					rows = append(rows, row...)
+				}
 			}
 			return rows, s.name
 		}
@@ -163,6 +195,9 @@ func (p *picture) modelRows(n int) (series, error) {
 // modelPaths returns n exact paths of the model, each of which is its start and so many rows more.
 func (p *picture) modelPaths(n, steps int) (series, error) {
 	s, width := series{name: "paths"}, p.model.Width()
+	if p.model.Latent() {
+		return s, fmt.Errorf("-paths: %w; simulate gives paths in the model's own coordinates, which plot can draw alone", potential.ErrLatent)
+	}
 	starts := make([]float64, n*width)
 	if p.carrier() {
 		starts, _ = p.starts(n)

@@ -27,6 +27,15 @@ func (v view) column(rows []float64, axis int) []float64 {
 	return chart.Column(rows, v.width, v.picks[axis])
 }
 
+func (v view) rowsWithGaps(rows []float64) (count int) {
+	for row := range slices.Chunk(rows, v.width) {
+		if slices.ContainsFunc(v.picks, func(j int) bool { return math.IsNaN(row[j]) }) {
+			count++
+		}
+	}
+	return count
+}
+
 func (v view) points(s series, color chart.Color) chart.Points {
 	return chart.Points{Name: s.name, Color: color, X: v.column(s.rows, 0), Y: v.column(s.rows, 1)}
 }
@@ -48,32 +57,21 @@ func (v view) overTime(axis int) view {
 	return view{v.width, []int{timeColumn, v.picks[axis]}, []chart.Axis{timeAxis, v.axes[axis]}}
 }
 
-func (p *picture) view() (v view, err error) {
-	v.width, v.picks = p.reading.Width, []int{0, 1}[:min(2, p.reading.Width)]
-	if p.model != nil && p.columns != nil {
-		if v.picks, err = pickColumns(p.columns, p.reading.Names, v.width, "the model"); err != nil {
-			return v, err
+// view returns the first two of the picked columns that hold numbers.
+func (p *picture) view(picks []int) view {
+	v := view{width: p.reading.Width}
+	for i, j := range picks {
+		if p.levels(j) == nil && len(v.picks) < 2 {
+			v.picks, v.axes = append(v.picks, j), append(v.axes, chart.Axis{Label: p.label(picks, i)})
 		}
-	} else if v.width > 2 {
-		p.note("drawing the first 2 of %d columns; -columns A,B chooses others", v.width)
 	}
-	for axis, j := range v.picks {
-		label := "column " + []string{"1", "2"}[axis]
-		if p.reading.Names != nil {
-			label = p.reading.Names[j]
-		} else if p.columns != nil {
-			label = "column " + p.columns[axis]
-		}
-		v.axes = append(v.axes, chart.Axis{Label: label})
+	if len(picks) > len(v.picks) {
+		p.note("drawing the first %d of %d columns, passing over any category; -columns A,B chooses others, and -each draws them all", len(v.picks), len(picks))
 	}
-	return v, nil
+	return v
 }
 
-func (p *picture) drawChart(w io.Writer) error {
-	v, err := p.view()
-	if err != nil {
-		return err
-	}
+func (p *picture) drawChart(w io.Writer, v view) error {
 	var points, paths []chart.Layer
 	if p.model != nil && !p.carrier() {
 		density, err := v.density(p.model, p.stream)
@@ -89,6 +87,9 @@ func (p *picture) drawChart(w io.Writer) error {
 	line := len(v.picks) == 1
 	for i, s := range p.series {
 		color := chart.Palette(first + i)
+		if gaps := v.rowsWithGaps(s.rows); gaps > 0 {
+			p.note("%s: left out %s with a gap in a column that is drawn", s.name, counted(gaps, "row"))
+		}
 		switch {
 		case s.paths != nil && line:
 			paths = append(paths, v.overTime(0).paths(s, color))
@@ -155,9 +156,9 @@ func (v view) density(model *potential.Model, stream rng.Stream) (chart.Layer, e
 }
 
 // exactDensity returns the density on a grid, with the first axis running fastest. It
-// returns nil if the model has other columns, or a part so thin that the grid misses its mass.
+// returns nil if the model has other or discrete columns, or a part so thin that the grid misses its mass.
 func (v view) exactDensity(model *potential.Model, grids ...[]float64) []float64 {
-	if len(grids) != v.width {
+	if len(grids) != v.width || slices.ContainsFunc(model.Kinds(), isDiscrete) {
 		return nil
 	}
 	nodes, cell := 1, 1.0
@@ -183,3 +184,6 @@ func (v view) exactDensity(model *potential.Model, grids ...[]float64) []float64
 	}
 	return values
 }
+
+// isDiscrete reports whether some cells of a column have a probability, and not a density.
+func isDiscrete(k potential.Kind) bool { return k.Step > 0 || len(k.Values) > 0 || k.Relation != nil }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,7 +27,7 @@ type trajectory struct {
 var pathColumns = []string{"path", "t"}
 
 // read reads the model, if there is one, and the tables.
-func (p *picture) read(model string, tables []string) (err error) {
+func (p *picture) read(model string, tables []string, previews []*preview) (err error) {
 	if model != "" {
 		if p.model, err = p.loadModel(model); err != nil {
 			return err
@@ -42,8 +40,9 @@ func (p *picture) read(model string, tables []string) (err error) {
 	} else if shape, err := chart.ParseShape(p.shape); err == nil {
 		p.reading.Width = shape.Size()
 	}
-	for _, path := range tables {
-		s, err := p.readSeries(path)
+	p.reading.Gaps, p.reading.Categories = !p.images, !p.images
+	for i, path := range tables {
+		s, err := p.readSeries(previews[i], previews[i+1:])
 		if err != nil {
 			return err
 		}
@@ -63,29 +62,15 @@ func (p *picture) hasRows() bool {
 	return slices.ContainsFunc(p.series, func(s series) bool { return s.paths == nil })
 }
 
-// readSeries opens a table twice: first to see whether it holds paths, which decides the
-// columns to ask for.
-func (p *picture) readSeries(path string) (series, error) {
-	src, size, err := p.open(path)
-	if err != nil {
-		return series{}, err
-	}
-	var top bytes.Buffer
-	seen, err := table.Open(io.TeeReader(src, &top), nameOf(path), table.Options{Ignore: p.reading.Ignore, SkipIncomplete: true, Size: size})
-	if err != nil {
-		seen = new(table.Reader) // the second opening says what is wrong
-	}
-	read := func(options table.Options) (*table.Table, error) {
-		options.Size = size
-		reader, err := p.startTable(io.MultiReader(&top, src), path, options)
-		if err != nil {
-			return nil, err
-		}
-		return p.readRows(reader)
-	}
+// readSeries reads a table as rows or as paths. Its categories must be in the later tables too.
+func (p *picture) readSeries(file *preview, later []*preview) (series, error) {
+	seen, read := file.seen, file.read
 	values := slices.DeleteFunc(slices.Clone(seen.Names), func(name string) bool { return slices.Contains(pathColumns, name) })
+	isPathTable := len(values) > 0 && len(values) == len(seen.Names)-2 && !slices.Contains(p.reading.Names, "path")
 	switch {
-	case len(values) > 0 && len(values) == len(seen.Names)-2 && !slices.Contains(p.reading.Names, "path"):
+	case (isPathTable || p.holdsPaths(seen)) && (p.reading.Levels != nil || p.model != nil && p.model.Latent()):
+		return series{}, fmt.Errorf("%s: paths are in a model's own coordinates, which have no categories or mapped columns; plot them alone", seen.Name)
+	case isPathTable:
 		return p.readPathTable(read, values)
 	case p.holdsPaths(seen):
 		return p.readPathArray(read)
@@ -96,6 +81,10 @@ func (p *picture) readSeries(path string) (series, error) {
 	}
 	if p.shape == nil {
 		p.shape = t.Shape
+	}
+	if p.reading.Width == 0 {
+		p.dropUnsharedCategories(t, later)
+		p.reading.Levels = t.Levels
 	}
 	p.lead(t.Names, t.Width)
 	return series{rows: t.Values}, nil
@@ -123,6 +112,7 @@ func (p *picture) lead(names []string, width int) {
 // readPathTable reads a CSV that has the pathColumns and the named values.
 func (p *picture) readPathTable(read func(table.Options) (*table.Table, error), values []string) (s series, err error) {
 	options := p.reading
+	options.Gaps, options.Categories = false, false
 	if options.Columns != nil {
 		options.Columns = slices.Concat(pathColumns, options.Columns)
 	} else if options.Names == nil {
@@ -169,11 +159,7 @@ func (p *picture) readPathArray(read func(table.Options) (*table.Table, error)) 
 		if err != nil {
 			return s, err
 		}
-		all := rows
-		rows = linalg.New(all.Rows, len(picks))
-		for i := range rows.Data {
-			rows.Data[i] = all.At(i/len(picks), picks[i%len(picks)])
-		}
+		rows = linalg.View(keepColumns(rows.Data, rows.Cols, picks), len(picks))
 	}
 	if p.reading.Width > 0 && rows.Cols != p.reading.Width {
 		return s, fmt.Errorf("%s: its paths have %s, where %d are wanted", t.Name, counted(rows.Cols, "column"), p.reading.Width)

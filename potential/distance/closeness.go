@@ -58,8 +58,9 @@ func Closeness(rows, training, unseen []float64, width int, o TableOptions) (Est
 	for _, k := range nearest {
 		counts[k]++
 	}
-	untied := counts[:2*size]
-	e := Estimate{kernel.Sum(counts[:size]) + counts[2*size]/2, math.Sqrt(linalg.Dot(untied, untied)) / 2, [2]int{x.Rows, size}}
+	untied, pooled := counts[:2*size], float64(2*size)
+	variance := (pooled*linalg.Dot(untied, untied) - math.Pow(kernel.Sum(untied), 2)) / (4 * (pooled - 1))
+	e := Estimate{kernel.Sum(counts[:size]) + counts[2*size]/2, math.Sqrt(variance), [2]int{x.Rows, size}}
 	return e.times(1 / float64(x.Rows)), nil
 }
 

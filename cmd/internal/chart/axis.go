@@ -12,6 +12,9 @@ type Axis struct {
 	Label    string
 	Log      bool
 	Min, Max float64 // the range, which runs backwards if Min is larger; if they are equal, it fits the layers
+
+	Dates bool     // the values are seconds since 1970, in UTC
+	Names []string // in place of numbers, the labels of 0, 1, 2, …
 }
 
 // A span is the values that a layer puts on an axis.
@@ -67,13 +70,15 @@ type scale struct {
 	low, high float64 // the range, or its logarithm to base 10
 	from, to  float64 // the pixels of low and high
 	across    bool    // it is horizontal
+	dates     bool
+	names     []string
 }
 
 func newScale(a Axis, spans []span, from, to float64) scale {
 	if a.Min != a.Max {
 		spans = []span{{[]float64{a.Min, a.Max}, true}}
 	}
-	s := scale{log: a.Log, from: from, to: to, across: from < to}
+	s := scale{log: a.Log, from: from, to: to, across: from < to, dates: a.Dates, names: a.Names}
 	if a.Min > a.Max {
 		s.from, s.to = to, from
 	}
@@ -146,7 +151,16 @@ type tick struct {
 }
 
 // ticks returns as many round values as have room for their labels.
-func (s scale) ticks() []tick {
+func (s scale) ticks() (ticks []tick) {
+	for i, name := range s.names {
+		ticks = append(ticks, tick{s.pixel(float64(i)), clip(name, tickSize, nameWidth)})
+	}
+	if s.dates {
+		ticks = s.dateTicks()
+	}
+	if ticks != nil {
+		return ticks
+	}
 	for most := max(s.length()/48, 2); ; most *= 0.8 {
 		values := roundValues(s.low, s.high, most)
 		if s.log {

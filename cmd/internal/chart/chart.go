@@ -1,15 +1,17 @@
-// Package chart draws points, paths, curves and densities as SVG, and rows of pixels as PNG.
+// Package chart draws points, paths, curves, bars and densities as SVG, and rows of pixels as PNG.
 //
-// A [Figure] is a row of charts, and a [Chart] is two axes and the layers drawn on them,
+// A [Figure] is rows of charts, and a [Chart] is two axes and the layers drawn on them,
 // first to last. Axes fit their layers, and layers that have a name enter the legend. Any
 // string is safe as a name. Points that are not finite, or not positive on a logarithmic
 // axis, are left out.
 package chart
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 )
 
 // A Color is a colour in SVG's notation. A layer without one takes the next of the palette.
@@ -40,11 +42,14 @@ func Palette(i int) Color {
 type Figure struct {
 	Title, Subtitle string
 	Charts          []Chart
+	Across          int      // charts in a row; by default, all of them
+	Legend          []string // names for the colours of the palette, where all the charts share them
 }
 
 // A Chart is layers on a pair of axes.
 type Chart struct {
 	Title  string
+	Notes  []string // lines under the title
 	X, Y   Axis
 	Layers []Layer
 
@@ -52,7 +57,7 @@ type Chart struct {
 	Equal         bool    // draw both axes to one scale, unless that would more than double a range
 }
 
-// A Layer is one of [Points], [Paths], [Line] and [Density].
+// A Layer is one of [Points], [Paths], [Line], [Bars] and [Density].
 type Layer interface {
 	// extent returns the coordinates that the axes should hold.
 	extent() (x, y span)
@@ -80,17 +85,21 @@ const (
 	tickSize   = 12
 	labelSize  = 13
 	lineHeight = 20
+	noteHeight = 16
+	nameWidth  = 130 // at most, for a name on an axis
 )
 
 // WriteSVG writes the figure as a standalone SVG document.
 func (f Figure) WriteSVG(w io.Writer) error {
-	panels := make([]panel, len(f.Charts))
-	width, above, below := float64(margin), 0.0, 0.0
+	panels, across := make([]panel, len(f.Charts)), cmp.Or(f.Across, max(1, len(f.Charts)))
+	widths := make([]float64, min(across, len(panels))) // of each column of charts
 	for i, c := range f.Charts {
-		p := newPanel(c)
-		panels[i] = p
-		width += p.left + p.Width + margin + 8
-		above, below = max(above, p.above()), max(below, p.Height)
+		panels[i] = newPanel(c)
+		widths[i%across] = max(widths[i%across], panels[i].left+panels[i].Width+margin+8)
+	}
+	width := float64(margin)
+	for _, w := range widths {
+		width += w
 	}
 	body, top := new(canvas), float64(margin)
 	if f.Title != "" {
@@ -101,21 +110,45 @@ func (f Figure) WriteSVG(w io.Writer) error {
 		body.text(margin, top+11, labelSize, muted, "", clip(f.Subtitle, labelSize, width-2*margin))
 		top += 22
 	}
+	left := float64(margin)
+	for i, name := range f.Legend {
+		k := Bars{Name: clip(name, labelSize, width-2*margin-44), Color: Palette(i)}.key()
+		if left > margin && left+k.width() > width {
+			left, top = margin, top+lineHeight
+		}
+		k.draw(body, left, top+8)
+		left += k.width()
+	}
+	if f.Legend != nil {
+		top += lineHeight
+	}
 	if top > margin {
 		top += 8
 	}
-	left := float64(margin)
-	for _, p := range panels {
-		body.printf(`<g transform="translate(%.0f %.0f)">`+"\n", left+p.left, top+above)
-		p.draw(body, above)
-		body.printf("</g>\n")
-		left += p.left + p.Width + margin + 8
+	for row := range slices.Chunk(panels, across) {
+		top += drawRow(body, row, widths, top)
 	}
 	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f" `+
 		`font-family="Helvetica,Arial,'Liberation Sans',sans-serif" role="img">`+"\n"+
 		`<title>%[3]s</title><rect width="100%%" height="100%%" fill="#fff"/>`+"\n%[4]s</svg>\n",
-		width, top+above+below+46+margin, escape(f.Title), body.bytes)
+		width, top+margin, escape(f.Title), body.bytes)
 	return err
+}
+
+// drawRow draws charts side by side, each at the right of its column, and returns their height.
+func drawRow(c *canvas, row []panel, widths []float64, top float64) float64 {
+	const axisHeight = 46
+	above, below, right := 0.0, 0.0, -8.0
+	for _, p := range row {
+		above, below = max(above, p.above()), max(below, p.Height)
+	}
+	for i, p := range row {
+		right += widths[i]
+		c.printf(`<g transform="translate(%.0f %.0f)">`+"\n", right-p.Width, top+above)
+		p.draw(c, above)
+		c.printf("</g>\n")
+	}
+	return above + below + axisHeight
 }
 
 // A panel is a chart that has been laid out. Its origin is the top left corner of its plot.
@@ -165,9 +198,14 @@ func newPanel(c Chart) panel {
 
 func (k key) width() float64 { return 44 + textWidth(k.name, labelSize) }
 
-// above returns the height of the title and the legend.
+func (k key) draw(c *canvas, x, y float64) {
+	k.symbol(c, x+10, y, k.color)
+	c.text(x+26, y+4.5, labelSize, Ink, "", k.name)
+}
+
+// above returns the height of the title, the notes and the legend.
 func (p panel) above() float64 {
-	height := float64(4 + lineHeight*len(p.legend))
+	height := float64(4 + lineHeight*len(p.legend) + noteHeight*len(p.Notes))
 	if p.Title != "" {
 		height += 24
 	}
@@ -178,11 +216,13 @@ func (p panel) draw(c *canvas, above float64) {
 	if p.Title != "" {
 		c.text(0, 14-above, 14, Ink, `font-weight="bold"`, clip(p.Title, 14*bold, p.Width))
 	}
+	for i, note := range p.Notes {
+		c.text(0, float64((i+1-len(p.Notes))*noteHeight-lineHeight*len(p.legend)-8), tickSize, muted, "", clip(note, tickSize, p.Width+margin))
+	}
 	for i, line := range p.legend {
 		x, y := 0.0, float64((i-len(p.legend))*lineHeight+6)
 		for _, k := range line {
-			k.symbol(c, x+10, y, k.color)
-			c.text(x+26, y+4.5, labelSize, Ink, "", k.name)
+			k.draw(c, x, y)
 			x += k.width()
 		}
 	}
