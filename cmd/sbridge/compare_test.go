@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 )
 
@@ -64,4 +65,37 @@ func TestCompareNamesTheColumnsThatDiffer(t *testing.T) {
 	s.contains(s.out("compare a.csv b.csv"), "each column's spread", "columns that differ most\n  \"moved\"")
 	s.contains(s.out("compare bare-a.csv bare-b.csv"), "columns that differ most\n  column 2")
 	s.fails("compare a.csv b.csv -scale uniform", exitWrongCall, "columns, none")
+}
+
+func TestCompareCategoriesAndGaps(t *testing.T) {
+	s := newShell(t)
+	s.write("a.csv", "x,colour\n"+strings.Repeat("1,red\n2,red\n3,red\n,blue\n", 5))
+	s.write("b.csv", "colour,x\n"+strings.Repeat("blue,1\nblue,2\ngreen,3\nred,3\n", 5))
+	s.write("numbers.csv", "x\n1\n2\n3\n")
+	for line, want := range map[string]float64{
+		"a.csv b.csv":                  (1.0/6 + 0.5) / 2,
+		"b.csv a.csv":                  (1.0/6 + 0.5) / 2,
+		"a.csv b.csv -skip-incomplete": (1.0/6 + 0.75) / 2,
+		"a.csv b.csv -columns colour":  0.5,
+		"a.csv numbers.csv":            0,
+	} {
+		if got := s.compared(line).ColumnError.Value; math.Abs(got-want) > 1e-12 {
+			t.Errorf("%s: the error of the columns is %g, want %g", line, got, want)
+		}
+	}
+	s.contains(s.out("compare a.csv b.csv"), "from 15 and 20 complete rows", "gaps 25% and 0%", "total variation", `"x", "colour"`)
+	s.write("empty.csv", "x,colour\n,red\n,blue\n")
+	s.contains(s.out("compare a.csv empty.csv"), "too many gaps")
+	s.contains(s.out("compare a.csv empty.csv -json"), "null")
+}
+
+func TestCompareFindsCopies(t *testing.T) {
+	s := newShell(t)
+	for seed, name := range []string{"new", "unseen", "train"} {
+		s.ok(fmt.Sprintf("sample model.json -n 200 -seed %d -o %s.csv", seed, name))
+	}
+	s.contains(s.out("compare new.csv unseen.csv -train train.csv"), "no closer")
+	if c := s.compared("train.csv unseen.csv -train train.csv").Closeness; c.Value != 1 || !c.Closer {
+		t.Errorf("copies gave %+v", c)
+	}
 }

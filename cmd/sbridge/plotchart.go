@@ -66,7 +66,11 @@ func (p *picture) view(picks []int) view {
 		}
 	}
 	if len(picks) > len(v.picks) {
-		p.note("drawing the first %d of %d columns, passing over any category; -columns A,B chooses others, and -each draws them all", len(v.picks), len(picks))
+		except := ""
+		if p.reading.Levels != nil {
+			except = ", passing over categories"
+		}
+		p.note("drawing the first %d of %d columns%s; -columns A,B chooses others, and -each draws them all", len(v.picks), len(picks), except)
 	}
 	return v
 }

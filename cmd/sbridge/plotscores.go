@@ -49,7 +49,8 @@ func (p *picture) drawScores(w io.Writer, file *preview, timeName string, below 
 		scores.Notes = []string{fmt.Sprintf("Scores below %.3g are drawn there.", foot)}
 	}
 	layer, lowest := log.layer(foot, low, high)
-	if scores.Layers = []chart.Layer{layer}; !log.hasTail {
+	scores.Layers = []chart.Layer{layer}
+	if !log.hasTail {
 		figure.Charts = []chart.Chart{scores}
 		return figure.WriteSVG(w)
 	}

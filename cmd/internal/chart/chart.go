@@ -126,12 +126,12 @@ func (f Figure) WriteSVG(w io.Writer) error {
 		top += 8
 	}
 	for row := range slices.Chunk(panels, across) {
-		top += drawRow(body, row, widths, top)
+		top += drawRow(body, row, widths, top) + margin
 	}
 	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f" `+
 		`font-family="Helvetica,Arial,'Liberation Sans',sans-serif" role="img">`+"\n"+
 		`<title>%[3]s</title><rect width="100%%" height="100%%" fill="#fff"/>`+"\n%[4]s</svg>\n",
-		width, top+margin, escape(f.Title), body.bytes)
+		width, top, escape(f.Title), body.bytes)
 	return err
 }
 

@@ -16,30 +16,30 @@ const (
 	// A spike is a value that would flatten the rest of a histogram. It has a large share of the
 	// values, and many times the count of the values next to it.
 	spikeShare, spikeRatio = 0.02, 5
-	mostSpikes             = 2  // each takes a line of text
-	fewValues              = 12 // with no more distinct values than this, each has a bin and none is a spike
+	mostSpikes             = 2 // each takes a line of text
 
 	skewRatio = 5 // a column is skewed if it reaches so many times further above its median than below
 )
 
 // Histograms returns a chart of the samples' histograms over the same bins, in the colours of the
 // palette. Its notes give the shares of gaps, of spikes and of values beyond the axis. The axis
-// is logarithmic if the values are skewed and not negative.
+// is logarithmic if the values are skewed and not negative. A few distinct values get a bar each.
 func Histograms(title string, samples [][]float64) Chart {
+	if names, levels := asLevels(samples); levels != nil {
+		return Levels(title, names, levels)
+	}
 	c := Chart{Title: title, Y: Axis{Label: "% of rows"}, Width: columnWidth, Height: columnHeight}
 	samples, c.Notes = withoutGaps(samples)
 	var pooled []float64
 	for _, values := range samples {
 		pooled = append(pooled, thin(values, layoutValues)...)
 	}
-	if len(pooled) == 0 {
-		return c
-	}
 	slices.Sort(pooled)
 	spikes := findSpikes(pooled)
 	isSpike := func(v float64) bool { return slices.Contains(spikes, v) }
 	pooled = slices.DeleteFunc(pooled, isSpike)
-	if c.X.Log = isSkewed(pooled); c.X.Log && pooled[0] == 0 {
+	c.X.Log = isSkewed(pooled)
+	if c.X.Log && pooled[0] == 0 {
 		spikes = append(spikes, 0)
 		pooled = slices.DeleteFunc(pooled, isSpike)
 	}
@@ -49,7 +49,7 @@ func Histograms(title string, samples [][]float64) Chart {
 		c.X.Label = "logarithmic axis"
 	}
 	for _, spike := range spikes {
-		c.Notes = append(c.Notes, shareNote("exactly "+strconv.FormatFloat(spike, 'g', 10, 64), samples, func(v float64) bool { return v == spike })...)
+		c.Notes = append(c.Notes, shareNote("exactly "+shortNumber(spike), samples, func(v float64) bool { return v == spike })...)
 	}
 	c.Notes = append(c.Notes, shareNote("beyond the axis", samples, func(v float64) bool { return (v < c.X.Min || v >= c.X.Max) && !isSpike(v) })...)
 	for s, values := range samples {
@@ -60,10 +60,37 @@ func Histograms(title string, samples [][]float64) Chart {
 	return c
 }
 
+// asLevels returns the samples as [Levels] takes them, or nil if they have too many distinct values for bars.
+func asLevels(samples [][]float64) (names []string, levels [][]float64) {
+	var distinct []float64
+	for _, v := range slices.Concat(samples...) {
+		if i, found := slices.BinarySearch(distinct, v); !found && !math.IsNaN(v) {
+			if distinct = slices.Insert(distinct, i, v); len(distinct) > mostBars {
+				return nil, nil
+			}
+		}
+	}
+	for _, v := range distinct {
+		names = append(names, shortNumber(v))
+	}
+	levels = make([][]float64, len(samples))
+	for s, values := range samples {
+		for _, v := range values {
+			if i, found := slices.BinarySearch(distinct, v); found {
+				v = float64(i)
+			}
+			levels[s] = append(levels[s], v)
+		}
+	}
+	return names, levels
+}
+
+func shortNumber(v float64) string { return typeset.Replace(strconv.FormatFloat(v, 'g', 10, 64)) }
+
 // findSpikes returns the largest spikes of the sorted values.
 func findSpikes(sorted []float64) (spikes []float64) {
 	counts, distinct := make(map[float64]int), slices.Compact(slices.Clone(sorted))
-	if len(distinct) <= fewValues {
+	if len(distinct) <= mostBars {
 		return nil
 	}
 	for _, v := range sorted {
@@ -93,7 +120,7 @@ func isSkewed(sorted []float64) bool {
 // binEdges returns nearly even edges for the sorted values. For multiples of a step, such as whole
 // numbers, they lie halfway between two multiples, so that no bin is empty or full by rounding.
 func binEdges(sorted []float64, log bool) (edges []float64) {
-	few, bins := int(tailShare*float64(len(sorted))), min(max(int(math.Sqrt(float64(len(sorted)))), fewValues), mostBins)
+	few, bins := int(tailShare*float64(len(sorted))), min(max(int(math.Sqrt(float64(len(sorted)))), mostBars), mostBins)
 	low, high := sorted[few], sorted[len(sorted)-1-few]
 	if reach := (high - low) / 2; !log && sorted[0] >= low-reach && sorted[len(sorted)-1] <= high+reach || low == high {
 		low, high = sorted[0], sorted[len(sorted)-1] // the ends are near enough to show

@@ -36,8 +36,8 @@ func Levels(title string, names []string, samples [][]float64) Chart {
 			bars = append(bars, []int{level})
 		}
 	}
-	slices.SortStableFunc(bars, func(a, b []int) int { return cmp.Compare(largest[b[0]], largest[a[0]]) })
 	if len(bars) > mostBars {
+		slices.SortStableFunc(bars, func(a, b []int) int { return cmp.Compare(largest[b[0]], largest[a[0]]) })
 		bars = append(bars[:mostBars-1], slices.Concat(bars[mostBars-1:]...))
 	}
 	if largest[len(names)] > 0 {
