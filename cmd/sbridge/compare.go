@@ -86,6 +86,8 @@ func (c *call) readAlike(paths []string, reading table.Options) (tables []*table
 		if i == 0 {
 			c.dropUnsharedCategories(t, previews[1:])
 			reading = likeTable(reading, t)
+		} else if t.Format == table.NPY && reading.Levels != nil {
+			c.warn("%s: a .npy does not name its levels, so they are taken to be those of %s, the commonest first; a CSV is safer", t.Name, tables[0].Name)
 		}
 		tables = append(tables, t)
 	}
