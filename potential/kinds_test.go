@@ -147,7 +147,7 @@ func TestDensityOfEachKindTotalsOneAndIsTheLawOfTheSamples(t *testing.T) {
 			t.Run(fmt.Sprint(name, " full=", full), func(t *testing.T) {
 				model := withKinds(full, colour, kind, count)
 				rows, masses := enumerate(t, model, list(gap, gap, gap), 1./32)
-				if mass := total(masses); math.Abs(mass-1) > 2e-3 {
+				if mass := total(masses); math.Abs(mass-1) > 2e-4 {
 					t.Errorf("the density totals %.5f", mass)
 				}
 				drawn := sample(t, model, 20000)
@@ -171,7 +171,7 @@ func TestDensityOfCellsThatAreWiderThanTheComponents(t *testing.T) {
 		"between two cells":  {potential.Mixture{component(0.3, 0.3, 1e-3, 0), component(0, 0, 0.5, 0)}, 1e-4},
 		"far beyond a bound": {potential.Mixture{component(-6, 5, 0.1, 0), component(0, 0, 0.5, 0)}, 1e-4},
 		"correlated":         {potential.Mixture{component(0, 0.2, 0.5, 0.9)}, 0.05},
-		"correlated, beyond": {potential.Mixture{component(-2.5, -1.5, 0.5, 0.9), component(3, 2, 0.3, -0.8)}, 0.1},
+		"correlated, beyond": {potential.Mixture{component(-2.5, -1.5, 0.5, 0.9), component(3, 2, 0.3, -0.8)}, 1e-3},
 	} {
 		_, masses := enumerate(t, must(lawOf(c.mixture).WithKinds([]potential.Kind{count, count, {Values: list(1), Probabilities: slices.Repeat([][]float64{{1}}, len(c.mixture))}})), list(gap, gap, 1), 1)
 		if mass := total(masses); !(math.Abs(mass-1) <= c.tolerance) {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -104,6 +105,31 @@ func TestVersion1FilesOpenWhole(t *testing.T) {
 		}
 		if got := written(t, want.model()); got != asVersion2(text) {
 			t.Errorf("wrote\n%s\nwant\n%s", got, text)
+		}
+	}
+}
+
+// The values are those of the release that wrote version 1.
+func TestVersion1FilesGiveTheSameScoresAndMeans(t *testing.T) {
+	for text, c := range map[string]struct{ rows, scores, means []float64 }{
+		diagonalFile: {
+			[]float64{10, -2, 7.5, -1.5}, []float64{-3.7354436390376664, -1.4425186522626252},
+			[]float64{9.638746025095163, -1.9673714930769746, 8.8607575008186, -1.8624248501901295},
+		},
+		fullFile: {
+			[]float64{3, 2, 4, 5.2}, []float64{-2.3781019273318984},
+			[]float64{1.1326223459641558, 1.3775406753970607, 2.755081510680608, 3.755081510680608},
+		},
+	} {
+		m, scores, got := must(read(text)), make([]potential.Score, len(c.scores)), make([]float64, len(c.rows))
+		if err := errors.Join(m.Score(scores, c.rows), m.Mean(got, c.rows, 1)); err != nil {
+			t.Fatal(err)
+		}
+		for _, s := range scores {
+			got = append(got, s.LogDensity)
+		}
+		if want := append(c.means, c.scores...); !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }) {
+			t.Errorf("got %v, want %v", got, want)
 		}
 	}
 }
