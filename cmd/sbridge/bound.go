@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
@@ -16,7 +17,8 @@ var boundCommand = &command{
 	about: `
 The theorem bounds the excess KL of a fit to n rows by an unknown multiple of Υ(n, δ), so
 Υ is a rate and never a certificate. The practical figure is D/(2n), for D parameters.
-The exit status is 0 whether or not the assumptions hold. See docs/theory.md.`,
+The exit status is 0 whether or not the assumptions hold. A model with categories or mapped
+columns is checked in its own coordinates. See docs/theory.md.`,
 	examples: []string{"model.json data.csv", "model.json data.csv -delta 0.01 -level 0.001 -json"},
 	run:      runBound,
 }
@@ -24,6 +26,7 @@ The exit status is 0 whether or not the assumptions hold. See docs/theory.md.`,
 // A boundReport has an infinity or a NaN, which is null in JSON, for each figure that is undefined.
 type boundReport struct {
 	Data          tableReport   `json:"data"`
+	Latent        bool          `json:"latent"`
 	N             int           `json:"n"`
 	Dim           int           `json:"d"`
 	Delta         float64       `json:"delta"`
@@ -65,7 +68,12 @@ func runBound(c *call) error {
 	if err != nil {
 		return err
 	}
+	inner, err := c.innerModel(model, files[0])
+	if err != nil {
+		return err
+	}
 	defer holdTables()()
+	reading.Gaps = model.Source() == potential.NormalStart && model.Bridge().Forgets() // Assess then draws what they leave open
 	data, err := c.readTable(files[1], likeModel(*reading, model))
 	if err != nil {
 		return err
@@ -77,9 +85,21 @@ func runBound(c *call) error {
 	if model.Fit != nil && model.Fit.Rows > 0 && model.Fit.Rows != found.Rows {
 		c.note("the model was fitted to %s, and the figures are for a fit to the %d of %s", counted(model.Fit.Rows, "row"), found.Rows, data.Name)
 	}
-	r := newBoundReport(found, model, *delta, *level)
-	r.Data = newTableReport(data, found.Rows, found.Wild)
+	r := newBoundReport(found, inner, *delta, *level)
+	r.Data, r.Latent = newTableReport(data, found.Rows, found.Wild), model.Latent()
 	return c.report(r, r.text())
+}
+
+// innerModel returns the part of a model that the theorem speaks of, and says so if that is not all of it.
+func (c *call) innerModel(model *potential.Model, path string) (*potential.Model, error) {
+	if !model.Latent() {
+		return model, nil
+	}
+	if !slices.ContainsFunc(model.Kinds(), func(k potential.Kind) bool { return k.HasCoordinate() }) {
+		return nil, fmt.Errorf("%s: the theorem is about paths, and no column of this model moves along one, since a category has no drift", nameOf(path))
+	}
+	c.note("the figures are for the bridge in the model's coordinates, and leave out its categories, spikes and maps; for a model that is the bridge alone, fit with -plain")
+	return model.Inner(), nil
 }
 
 func newBoundReport(a *theory.Assessment, model *potential.Model, delta, level float64) *boundReport {

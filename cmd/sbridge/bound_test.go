@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -38,6 +39,20 @@ func TestBoundOfADefaultFit(t *testing.T) {
 	}
 	s.fails("bound fit.json a.csv -delta 0.5", exitWrongCall, "between 0 and 0.5")
 	s.fails("bound images.json a.csv", exitFailure, "a.csv")
+}
+
+func TestTheoryTakesALatentModelInItsOwnCoordinates(t *testing.T) {
+	s := newShell(t)
+	s.write("kinds.json", s.read(filepath.Join(storedModels, "model-v2.json")))
+	s.ok("sample kinds.json -n 300 -o a.csv")
+	s.write("a.csv", s.read("a.csv")+",,2,,,\n")
+	if r := s.facts("bound kinds.json a.csv"); r["latent"] != true || r["n"] != 301.0 || r["d"] != 3.0 || r["D"] != 13.0 {
+		t.Errorf("the report is %v", r)
+	}
+	for _, line := range []string{"bound kinds.json a.csv", "study -model kinds.json -sizes 100,200 -repeats 2"} {
+		_, notes := s.ok(line)
+		s.contains(notes, "in the model's coordinates")
+	}
 }
 
 func TestBoundSaysWhatFails(t *testing.T) {

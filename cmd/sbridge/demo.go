@@ -18,9 +18,9 @@ var demoCommand = &command{
 	usage:   "[-o DIR] [flags]",
 	summary: "fit 25 Gaussians, and write a model, samples and a picture",
 	about: `
-It draws a table from a 5 × 5 grid of Gaussians and fits it with the default options.
-It writes target.csv, model.json, samples.csv and demo.svg, on which the other commands
-can be tried.`,
+It draws a table from a 5 × 5 grid of Gaussians and fits it with the default options
+for plain real numbers. It writes target.csv, model.json, samples.csv and demo.svg, on
+which the other commands can be tried.`,
 	examples: []string{"", "-o /tmp/demo -seed 2"},
 	run:      runDemo,
 }
@@ -44,7 +44,7 @@ func runDemo(c *call) error {
 	}
 	stream := rng.New(*seed)
 	target, samples := shape.Sample(demoRows, stream.Fork(0)), make([]float64, demoRows*shapes.Width)
-	result, err := fit.Learn(c.ctx, fit.Table{Rows: target, Width: shapes.Width, Columns: demoColumns}, fit.Options{Seed: *seed, Progress: c.fitProgress})
+	result, err := fit.Learn(c.ctx, fit.Table{Rows: target, Width: shapes.Width, Columns: demoColumns}, fit.Options{Plain: true, Seed: *seed, Progress: c.fitProgress})
 	if err != nil {
 		return err
 	}

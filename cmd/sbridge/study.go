@@ -17,10 +17,10 @@ var studyCommand = &command{
 	usage:   "[DATA] [-o PLOT.svg] [flags]",
 	summary: "measure how the error of a fit falls as its rows grow",
 	about: `
-With DATA, it fits parts of the table, scores them on rows held out, and predicts what ten
-times the rows would gain. Without, it fits many samples of a known truth and measures
-their KL from it. The truth is five Gaussians in the plane, unless -model gives another.
-See docs/theory.md.`,
+With DATA, it fits parts of the table as 'sbridge fit -plain' does, scores them on rows
+held out, and predicts what ten times the rows would gain. Without, it fits many samples
+of a known truth and measures their KL from it. The truth is five Gaussians in the plane,
+unless -model gives another, which is taken in its own coordinates. See docs/theory.md.`,
 	examples: []string{"data.csv -o curve.svg", "-o rate.svg", "-outside", "-horizons", "-model model.json -sizes 1000,4000,16000"},
 	run:      runStudy,
 }
@@ -69,7 +69,7 @@ func parseStudy(c *call) (*studyRequest, error) {
 	}
 	r := &studyRequest{model: *model, plot: *plot, outside: *outside, horizons: *horizons, pca: *pca, reading: *reading}
 	r.options = theory.RateOptions{Sizes: *sizes, Repeats: *repeats, Components: *k, Covariance: *cov, Seed: *seed}
-	unfit, why := []string{"pca", "columns", "ignore", "skip-incomplete"}, "has no effect without DATA"
+	unfit, why := []string{"pca", "columns", "ignore", "missing", "skip-incomplete"}, "has no effect without DATA"
 	if len(files) > 0 {
 		r.data, unfit, why = files[0], []string{"model", "outside", "horizons", "sizes", "repeats"}, "is for a known truth, and does not go with DATA"
 	}
@@ -175,6 +175,9 @@ func (r *studyRequest) truth(c *call) (truth *potential.Model, name string, err 
 	}
 	if truth, err = c.loadModel(r.model); err == nil {
 		err = needLaw(truth, r.model, "a truth must be a model of one table")
+	}
+	if err == nil {
+		truth, err = c.innerModel(truth, r.model)
 	}
 	return truth, nameOf(r.model), err
 }

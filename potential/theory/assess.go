@@ -63,10 +63,17 @@ func (a *Assessment) check(c Condition, holds bool) {
 
 // Assess checks the theorem on a model and rows of its data. A condition that fails is
 // part of the result, and an error means that the rows cannot be used.
+//
+// Of a latent model it checks the inner one, on the rows as [potential.Model.Encode] gives them.
 func Assess(model *potential.Model, rows []float64) (*Assessment, error) {
 	if n := linalg.View(rows, model.Width()).Rows; n < 2 {
 		return nil, fmt.Errorf("the theorem needs at least 2 rows, and the table has %d", n)
 	}
+	rows, err := model.Encode(rows)
+	if err != nil {
+		return nil, err
+	}
+	model = model.Inner()
 	inliers, wild, err := withoutWild(rows, model.Width())
 	if err != nil {
 		return nil, err

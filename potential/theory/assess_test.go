@@ -52,6 +52,7 @@ func grid(n int) fit.Table {
 }
 
 func assessFit(t *testing.T, table fit.Table, options fit.Options) *Assessment {
+	options.Plain = true
 	return must(Assess(must(fit.Learn(t.Context(), table, options)).Model, table.Rows))
 }
 

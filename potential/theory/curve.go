@@ -54,9 +54,13 @@ func (c *Curve) Gain(factor float64) float64 {
 // StudyTable fits nested parts of a table with the given options, and scores each fit on
 // the fold that was held out from it. That is about eight times the work of one fit. The
 // rows must be independent, so the table may have no weights, and there is no source table.
+// The fits are plain, so it may have no gaps or levels either.
 func StudyTable(ctx context.Context, table fit.Table, options fit.Options, progress Progress) (*Curve, error) {
 	if table.Weights != nil || options.From != nil {
 		return nil, errors.New("a study takes one table, without weights")
+	}
+	if table.Levels != nil {
+		return nil, errors.New("a study takes columns of numbers, and no categories")
 	}
 	if n := linalg.View(table.Rows, table.Width).Rows; n < minRows {
 		return nil, fmt.Errorf("a study needs at least %d rows, and the table has %d", minRows, n)

@@ -52,7 +52,8 @@ type Rate struct {
 }
 
 // StudyRate fits fresh samples of a truth again and again, at each of several sizes. Each
-// fit starts from nothing, and is given only the truth's process and the class.
+// fit starts from nothing, and is given only the truth's process and the class. Of a
+// latent truth it takes the inner model, as [StudyHorizon] does.
 func StudyRate(ctx context.Context, truth *potential.Model, o RateOptions) (*Rate, error) {
 	if truth.Source() != potential.NormalStart {
 		return nil, potential.ErrNoLaw
@@ -144,7 +145,9 @@ func classOf(bridge *potential.Bridge) fit.Options {
 	return options
 }
 
+// learn fits rows as plain real numbers, which is the only case that the theorem speaks of.
 func learn(ctx context.Context, rows []float64, width int, options fit.Options) (*potential.Model, error) {
+	options.Plain = true
 	result, err := fit.Learn(ctx, fit.Table{Rows: rows, Width: width}, options)
 	if err != nil {
 		return nil, fmt.Errorf("a fit to %d rows: %w", len(rows)/width, err)
