@@ -10,6 +10,7 @@ const model = sbridge.load(file);
 const table = sbridge.shape("eight", 200);
 const row = Float64Array.of(10, -2);
 const expected = model.sample(3);
+const mixed = sbridge.load(repositoryFile("testdata/model-v2.json"));
 const freed = sbridge.load(file);
 freed.free();
 
@@ -25,7 +26,7 @@ const mistakes = [
   [() => sbridge.fit({ ...table, columns: ["x"] }), /1 names for 2 columns/],
   [() => sbridge.fit({ ...table, weights: row }), /2 weights for 200 rows/],
   [() => sbridge.fit({ rows: new Float64Array(0), width: 2 }), /no rows/],
-  [() => sbridge.fit({ ...table, rows: table.rows.with(7, NaN) }), /row 4/],
+  [() => sbridge.fit({ ...table, rows: table.rows.with(7, NaN) }, { plain: true }), /row 4/],
   [() => sbridge.fit(table, 3), /options must be an object/],
   [() => sbridge.fit(table, { k: 3 }), /no option or property "k"/],
   [() => sbridge.fit(table, { eps: NaN }), /eps cannot be NaN/],
@@ -69,6 +70,27 @@ const mistakes = [
   [() => model.simulate(1, { method: "exact", steps: 5 }), /take no steps/],
   [() => model.score(Float64Array.of(1e300, 0)), /row 1, column 1/],
   [() => model.score(row, { given: table }), /must pair up/],
+  [() => sbridge.fit(table, { categorical: ["3"] }), /categorical: there is no column "3"/],
+  [() => sbridge.fit({ ...table, levels: [["a"]] }), /1 lists of levels for 2 columns/],
+  [() => sbridge.readTable("1,2\n", { like: { width: 2, levels: [["a"]] } }), /1 lists of levels for 2 columns/],
+  [() => sbridge.readTable("1,2\n", { plain: true, categorical: ["1"] }), /does not go with plain/],
+  [() => model.score({ rows: row, width: 2, levels: [["a"], []] }), /column 1 has levels where numbers are wanted/],
+  [() => model.impute(row), /horizon is too short/],
+  [() => mixed.score({ rows: mixed.sample(1), width: 6 }), /column 2 has numbers where levels are wanted/],
+  [() => mixed.sample(1, { where: { size: 1 } }), /no column "size"; choose from \["x" "name"/],
+  [() => mixed.sample(1, { where: { name: 0 } }), /"name" has no level "0"; choose from/],
+  [() => mixed.sample(1, { where: { name: "" } }), /has no level ""/],
+  [() => mixed.sample(1, { where: { count: "2" } }), /"count" must be a number/],
+  [() => mixed.sample(1, { where: { count: 2, COUNT: 3 } }), /given twice/],
+  [() => mixed.sample(1, { where: { count: undefined } }), /where.count is missing/],
+  [() => mixed.sample(1, { where: { code: 2 } }), /column "code".*1 7/],
+  [() => mixed.sample(1, { where: "code=1" }), /where must be an object/],
+  [() => mixed.sample(1, { where: { code: 1 }, at: 0.5 }), /does not go with at/],
+  [() => mixed.drift(mixed.sample(1)), /a category has no drift/],
+  [() => mixed.impute(mixed.sample(1), { draws: 0 }), /draws must be/],
+  [() => mixed.impute(mixed.sample(1), { draws: 6e7 }), /the limit is/],
+  [() => mixed.impute(mixed.sample(1), { seed: 2 }), /no effect without draws/],
+  [() => mixed.impute(mixed.sample(2).with(6, 1e300), { draws: 3 }), /row 2, column 1/],
   [() => freed.sample(1), /freed/],
   [() => freed.save(), /freed/],
 ];

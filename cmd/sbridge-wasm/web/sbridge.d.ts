@@ -14,7 +14,7 @@ export interface Sbridge {
   load(file: string | Uint8Array): Model;
   /** Reads delimited text or a .npy, as the command does. */
   readTable(file: string | Uint8Array, options?: ReadOptions): Table & { notes: string[] };
-  /** Returns the rows of a table as CSV, without its weights. */
+  /** Returns the rows of a table as CSV, with the labels of its levels and without its weights. */
   writeTable(table: Table): string;
   /** Lists the built-in laws in the plane. */
   shapes(): { name: string; title: string }[];
@@ -25,15 +25,24 @@ export interface Sbridge {
 }
 
 export interface Table {
-  /** One row after another. */
+  /** One row after another. A gap is NaN, and a category is the index of its level, or −1 for an unknown one. */
   rows: Float64Array;
   width: number;
   columns?: readonly string[];
+  levels?: Levels;
+  /** The codes that were read as gaps. A model that is fitted to the table remembers them. */
+  missing?: readonly string[];
   /** One for each row. Only a fit uses them. */
   weights?: Float64Array;
 }
 
-/** Rows of a known width. A table's own width and names are checked against it. */
+/** For each column, the labels of its levels, or an empty list if it holds numbers. */
+export type Levels = readonly (readonly string[])[];
+
+/**
+ * Rows of a known width. A table's own width and names are checked against it, and its levels
+ * are matched by their labels. A bare array must already number them as the model does.
+ */
 export type Rows = Float64Array | Table;
 
 export interface FitOptions {
@@ -42,6 +51,10 @@ export interface FitOptions {
   /** A sample at the time `at`·T, from which the fit chooses eps and b. It needs `from`. */
   via?: Rows;
   at?: number;
+  /** Take every column as real numbers, and refuse gaps and levels. By default the fit finds the kind of each column. */
+  plain?: boolean;
+  /** Columns whose numbers are codes, however many there are: names, or numbers from "1". */
+  categorical?: string[];
   /** By default the number and the kind of components are chosen on held-out rows. */
   components?: number;
   covariance?: "diag" | "full";
@@ -83,15 +96,28 @@ export interface ReadOptions {
   columns?: string[];
   ignore?: string[];
   weights?: string;
-  /** Leave out rows with a missing value, which are otherwise an error. */
+  /** Read only the columns of numbers, and refuse gaps. By default text becomes levels, and a gap NaN. */
+  plain?: boolean;
+  /** Columns of a text table to read as levels, whatever they hold. */
+  categorical?: string[];
+  /** More values that stand for a gap, such as "-999". */
+  missing?: string[];
+  /** Leave out rows with a gap. */
   skipIncomplete?: boolean;
-  /** A model or table whose columns to take, matched by name where both have names. */
-  like?: { width: number; columns?: readonly string[] };
+  /** A model or table whose columns, levels and missing codes to take. Columns are matched by name where both have names. */
+  like?: Pick<Table, "width" | "columns" | "levels" | "missing">;
 }
 
 export interface Description {
   readonly width: number;
   readonly columns?: readonly string[];
+  /** The kind of each column in words, such as "whole numbers; at least 0". The model file has the details. */
+  readonly kinds: readonly string[];
+  /** What the numbers of a category stand for in the model's rows. An empty label is not in use. */
+  readonly levels?: Levels;
+  readonly missing?: readonly string[];
+  /** Whether it has categories, spikes, maps or relations. It then has no `mean`, `drift`, `given`, or `at` before 1. */
+  readonly latent: boolean;
   readonly components: number;
   readonly covariance: "diag" | "full";
   /** A model fitted with `from` has a "sample" start, and so no law of its own. */
@@ -104,7 +130,7 @@ export interface Model extends Description {
   /** How the fit went. A loaded model has no report. */
   readonly report?: Report;
   /** Draws n exact rows, from the normal start. */
-  sample(n: number, options?: TimeOptions & StreamOptions): Float64Array;
+  sample(n: number, options?: SampleOptions): Float64Array;
   /** Draws where each row goes. */
   transport(rows: Rows, options?: TimeOptions & StreamOptions): Float64Array;
   /** Returns the mean of what `transport` draws. */
@@ -113,8 +139,10 @@ export interface Model extends Description {
   drift(rows: Rows, options?: TimeOptions): Float64Array;
   /** Follows a number of paths from the normal start, or one path from each row. */
   simulate(starts: number | Rows, options?: SimulateOptions): Paths;
-  /** Scores each row; with `given`, as the end point from the same row of those starts. */
+  /** Scores the cells that each row has; with `given`, as the end point from the same row of those starts. */
   score(rows: Rows, options?: { given?: Rows }): Scores;
+  /** Fills the gaps. The levels of the result are the model's, and then any others of the table. */
+  impute(rows: Rows, options?: ImputeOptions): Table;
   /** Returns the model file. */
   save(): string;
   /** Releases the model now, which the garbage collector otherwise does in time. */
@@ -127,6 +155,9 @@ export interface Report {
   heldOutLoss?: number;
   iterations: number;
   converged: boolean;
+  /** How many rows of the target have gaps, and how many gaps they have. */
+  gapRows: number;
+  gapCells: number;
   /** The rows of the target and of `from`, from 0, that were too far out to use. */
   wild: number[];
   wildSource: number[];
@@ -152,6 +183,17 @@ export interface StreamOptions {
   skip?: number;
 }
 
+export interface SampleOptions extends TimeOptions, StreamOptions {
+  /** Draw only rows that have these cells: a number, or the label of a level. Columns with no names are x1, x2, … */
+  where?: Record<string, number | string | boolean>;
+}
+
+export interface ImputeOptions {
+  /** Give each row this many times, with its gaps drawn. By default a gap gets its median, or its likeliest level. */
+  draws?: number;
+  seed?: number;
+}
+
 export interface SimulateOptions extends StreamOptions {
   /** The number of evenly spaced times to keep, of which the last is T. The default is 10. */
   keep?: number;
@@ -165,6 +207,10 @@ export interface Paths {
   times: Float64Array;
   /** Column j of path i at times[k] is at (i·times.length + k)·width + j. */
   paths: Float64Array;
+  /** The paths of a latent model are in its own coordinates, and have only the columns with one. A note says so. */
+  width: number;
+  columns?: readonly string[];
+  notes: string[];
 }
 
 export interface Scores {

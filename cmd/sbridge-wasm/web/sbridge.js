@@ -19,7 +19,7 @@ export async function open(source = new URL("sbridge.wasm", import.meta.url)) {
     load: (file) => new Model(runtime, runtime.call("load", { file: asBytes(file) })),
     readTable(file, options) {
       const { like, ...rest } = checked(options);
-      const layout = like && { width: required("like.width", like.width), columns: like.columns };
+      const layout = like && { width: required("like.width", like.width), columns: like.columns, levels: like.levels, missing: like.missing };
       return runtime.call("readTable", { file: asBytes(file), options: { ...rest, like: layout } });
     },
     writeTable: (table) => runtime.call("writeTable", { table: asTable(table) }),
@@ -64,6 +64,10 @@ class Model {
     this.#file = file;
     this.width = about.width;
     this.columns = about.columns;
+    this.kinds = about.kinds;
+    this.levels = about.levels;
+    this.missing = about.missing;
+    this.latent = about.latent;
     this.components = about.components;
     this.covariance = about.covariance;
     this.source = about.source;
@@ -98,6 +102,7 @@ class Model {
 
   /** @type {api.Model["sample"]} */
   sample(n, options) {
+    for (const [name, cell] of Object.entries(checked(options).where ?? {})) required(`where.${name}`, cell);
     return this.#call("sample", { n: required("n", n) }, options);
   }
 
@@ -125,6 +130,11 @@ class Model {
   score(rows, options) {
     const { given, ...rest } = checked(options);
     return this.#call("score", { rows: asTable(rows) }, { ...rest, given: asTable(given) });
+  }
+
+  /** @type {api.Model["impute"]} */
+  impute(rows, options) {
+    return this.#call("impute", { rows: asTable(rows) }, options);
   }
 
   save() {
@@ -173,8 +183,9 @@ function checked(options) {
 }
 
 /**
+ * @template Value
  * @param {string} name
- * @param {number} value
+ * @param {Value} value
  */
 function required(name, value) {
   if (value === undefined) throw new TypeError(`${name} is missing`);

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
-
-	"github.com/sbridge/sbridge/potential/fit"
 )
 
 // MaxValues bounds the numbers in one array. A module can address only 4 GiB.
@@ -71,38 +68,3 @@ type written struct {
 func (e *Engine) array(values []float64) written { return written{e.host.WriteFloats(values)} }
 
 func (e *Engine) text(data []byte) written { return written{e.host.WriteText(data)} }
-
-// A tableArgument is a Table of sbridge.d.ts.
-type tableArgument struct {
-	Rows    *floats  `json:"rows"`
-	Width   *uint32  `json:"width"`
-	Weights *floats  `json:"weights"`
-	Columns []string `json:"columns"`
-	Notes   []string `json:"notes"` // left by readTable, and not used
-}
-
-// table reads a table, whose width and names must not contradict those given, if any are.
-func (e *Engine) table(name string, a *tableArgument, width int, columns []string) (t *fit.Table, err error) {
-	if a == nil || width == 0 && (a.Width == nil || *a.Width == 0 || *a.Width > fit.MaxColumns) {
-		return nil, fmt.Errorf("%s must be a table, {rows: Float64Array, width: number}, of width 1 to %d", name, fit.MaxColumns)
-	}
-	t = &fit.Table{Width: int(or(a.Width, uint32(width))), Columns: a.Columns}
-	switch {
-	case width > 0 && t.Width != width:
-		return nil, fmt.Errorf("%s: the width is %d where %d is wanted", name, *a.Width, width)
-	case t.Columns != nil && len(t.Columns) != t.Width:
-		return nil, fmt.Errorf("%s: there are %d names for %d columns", name, len(t.Columns), t.Width)
-	case t.Columns != nil && columns != nil && !slices.Equal(t.Columns, columns):
-		return nil, fmt.Errorf("%s: the columns are %.40q where %.40q are wanted; readTable's option like puts them in order", name, t.Columns, columns)
-	}
-	if t.Rows, err = e.readFloats("rows", a.Rows); err != nil {
-		return nil, err
-	}
-	if len(t.Rows)%t.Width != 0 {
-		return nil, fmt.Errorf("%s: %d numbers do not make whole rows of %d", name, len(t.Rows), t.Width)
-	}
-	if a.Weights != nil {
-		t.Weights, err = e.readFloats("weights", a.Weights)
-	}
-	return t, err
-}

@@ -54,6 +54,7 @@ var operations = map[string]operation{
 	"drift":      decoding((*Engine).drift),
 	"simulate":   decoding((*Engine).simulate),
 	"score":      decoding((*Engine).score),
+	"impute":     decoding((*Engine).impute),
 	"readTable":  decoding((*Engine).readTable),
 	"writeTable": decoding((*Engine).writeTable),
 	"shapes":     decoding((*Engine).shapes),

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/linalg"
@@ -14,22 +16,24 @@ import (
 
 // fitOptions are the FitOptions of sbridge.d.ts.
 type fitOptions struct {
-	From       *tableArgument `json:"from"`
-	Via        *tableArgument `json:"via"`
-	At         float64        `json:"at"`
-	Components uint32         `json:"components"`
-	Covariance string         `json:"covariance"`
-	Scale      string         `json:"scale"`
-	PCA        uint32         `json:"pca"`
-	B          *float64       `json:"b"`
-	M          []float64      `json:"m"`
-	Eps        *float64       `json:"eps"`
-	Sigma      [][]float64    `json:"sigma"`
-	T          *float64       `json:"T"`
-	Objective  string         `json:"objective"`
-	Optimizer  string         `json:"optimizer"`
-	Init       int            `json:"init"`
-	Seed       *uint64        `json:"seed"`
+	From        *tableArgument `json:"from"`
+	Via         *tableArgument `json:"via"`
+	At          float64        `json:"at"`
+	Plain       bool           `json:"plain"`
+	Categorical []string       `json:"categorical"`
+	Components  uint32         `json:"components"`
+	Covariance  string         `json:"covariance"`
+	Scale       string         `json:"scale"`
+	PCA         uint32         `json:"pca"`
+	B           *float64       `json:"b"`
+	M           []float64      `json:"m"`
+	Eps         *float64       `json:"eps"`
+	Sigma       [][]float64    `json:"sigma"`
+	T           *float64       `json:"T"`
+	Objective   string         `json:"objective"`
+	Optimizer   string         `json:"optimizer"`
+	Init        int            `json:"init"`
+	Seed        *uint64        `json:"seed"`
 }
 
 func (e *Engine) fit(a struct {
@@ -40,27 +44,31 @@ func (e *Engine) fit(a struct {
 	if err != nil {
 		return nil, err
 	}
-	var width int
-	var columns []string
+	var want layout
 	if a.Options.Init != 0 {
 		if options.Init, err = e.model(a.Options.Init); err != nil {
 			return nil, err
 		}
-		width, columns = options.Init.Width(), options.Init.Columns
+		if want = layoutOf(options.Init); a.Target != nil {
+			want.levels = a.Target.Levels.inGo() // only the components are taken over
+		}
 	}
 	var tables [3]*fit.Table
 	for i, given := range []*tableArgument{a.Target, a.Options.From, a.Options.Via} {
 		if given == nil && i > 0 {
 			continue
 		}
-		if tables[i], err = e.table([...]string{"target", "from", "via"}[i], given, width, columns); err != nil {
+		if tables[i], err = e.table([...]string{"target", "from", "via"}[i], given, want); err != nil {
 			return nil, err
 		}
-		if width = tables[i].Width; columns == nil {
-			columns = tables[i].Columns
+		if want.width, want.levels = tables[i].Width, tables[i].Levels; want.columns == nil {
+			want.columns = tables[i].Columns
 		}
 	}
-	tables[0].Columns, options.From, options.Via = columns, tables[1], tables[2]
+	tables[0].Columns, options.From, options.Via = want.columns, tables[1], tables[2]
+	if options.Categorical, err = places(a.Options.Categorical, want); err != nil {
+		return nil, fmt.Errorf("categorical: %w", err)
+	}
 
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -73,6 +81,7 @@ func (e *Engine) fit(a struct {
 	if err != nil {
 		return nil, err
 	}
+	result.Model.Missing = a.Target.Missing
 	kept, err := e.keep(result.Model)
 	if err == nil {
 		kept["report"] = report(result)
@@ -86,7 +95,7 @@ func (a *fitOptions) settings() (o fit.Options, err error) {
 		return o, errors.New("eps and T must be positive; leave them out for their defaults")
 	}
 	o = fit.Options{
-		At: a.At, Components: int(a.Components), PCA: int(a.PCA),
+		Plain: a.Plain, At: a.At, Components: int(a.Components), PCA: int(a.PCA),
 		B: a.B, M: a.M, Eps: or(a.Eps, 0), T: or(a.T, 0), Seed: or(a.Seed, defaultSeed),
 	}
 	var errs [5]error
@@ -98,6 +107,21 @@ func (a *fitOptions) settings() (o fit.Options, err error) {
 		o.Sigma, errs[4] = square(a.Sigma)
 	}
 	return o, cmp.Or(errs[:]...)
+}
+
+// places returns those of some columns, each given by its name or by its number from 1.
+func places(listed []string, in layout) (all []int, err error) {
+	for _, name := range listed {
+		j := slices.Index(in.columns, name)
+		if number, err := strconv.Atoi(name); j < 0 && err == nil {
+			j = number - 1
+		}
+		if j < 0 || j >= in.width {
+			return nil, fmt.Errorf("there is no column %.40q; give a name, or a number from 1 to %d", name, in.width)
+		}
+		all = append(all, j)
+	}
+	return all, nil
 }
 
 // square returns Σ from its rows, or from one row with its diagonal.
@@ -122,6 +146,6 @@ func report(r *fit.Result) object {
 	return object{
 		"loss": record.Loss, "heldOutLoss": record.HeldOutLoss, "iterations": record.Iterations, "converged": record.Converged,
 		"wild": append([]int{}, r.Wild...), "wildSource": append([]int{}, r.WildSource...), "noise": r.Noise, "mismatch": mismatch,
-		"notes": adviser.Notes(r.Notes), "noteKinds": option.NoteKinds(r.Notes),
+		"gapRows": r.GapRows, "gapCells": r.GapCells, "notes": adviser.Notes(r.Notes), "noteKinds": option.NoteKinds(r.Notes),
 	}
 }

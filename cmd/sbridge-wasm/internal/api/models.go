@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/modelfile"
@@ -22,7 +23,12 @@ func (e *Engine) keep(model *potential.Model) (object, error) {
 // describe returns a Description of sbridge.d.ts.
 func describe(model *potential.Model) object {
 	mixture := model.Bridge().Mixture()
+	kinds := slices.Repeat([]string{potential.Kind{}.String()}, model.Width())
+	for j, kind := range model.Kinds() {
+		kinds[j] = kind.String()
+	}
 	about := object{
+		"kinds": kinds, "levels": listsOf(model.Levels()), "missing": model.Missing, "latent": model.Latent(),
 		"width": model.Width(), "columns": model.Columns, "components": len(mixture),
 		"covariance": "full", "source": "normal", "T": model.Bridge().Process().T,
 	}

@@ -3,7 +3,9 @@ package api
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/cmd/internal/shapes"
@@ -18,9 +20,14 @@ type readOptions struct {
 	Ignore         []string `json:"ignore"`
 	Weights        string   `json:"weights"`
 	SkipIncomplete bool     `json:"skipIncomplete"`
+	Plain          bool     `json:"plain"`
+	Categorical    []string `json:"categorical"`
+	Missing        []string `json:"missing"`
 	Like           struct {
-		Width   uint32   `json:"width"`
-		Columns []string `json:"columns"`
+		Width   uint32     `json:"width"`
+		Columns []string   `json:"columns"`
+		Levels  levelLists `json:"levels"`
+		Missing []string   `json:"missing"`
 	} `json:"like"`
 }
 
@@ -35,19 +42,32 @@ func (e *Engine) readTable(a struct {
 	if err != nil {
 		return nil, err
 	}
-	o := a.Options
+	o, levels := a.Options, a.Options.Like.Levels.inGo()
+	switch {
+	case o.Categorical != nil && (o.Plain || o.Like.Width > 0):
+		return nil, errors.New("categorical does not go with plain or like, which settle the kind of each column")
+	case levels != nil && len(levels) != int(o.Like.Width):
+		return nil, fmt.Errorf("like: there are %d lists of levels for %d columns", len(levels), o.Like.Width)
+	case o.Like.Columns != nil && len(o.Like.Columns) != int(o.Like.Width):
+		return nil, fmt.Errorf("like: there are %d names for %d columns", len(o.Like.Columns), o.Like.Width)
+	}
+	missing := slices.Concat(o.Like.Missing, o.Missing)
 	all, err := table.Read(file, cmp.Or(o.Name, "the table"), table.Options{
 		Columns: o.Columns, Ignore: o.Ignore, Weights: o.Weights, SkipIncomplete: o.SkipIncomplete,
-		Names: o.Like.Columns, Width: int(o.Like.Width), Size: file.Size(),
+		Names: o.Like.Columns, Width: int(o.Like.Width), Levels: levels, Size: file.Size(),
+		Gaps: !o.Plain, Missing: missing, Categories: !o.Plain, Categorical: o.Categorical,
 	})
 	if err != nil {
 		return nil, err
+	}
+	if all.Format == table.NPY && o.Categorical != nil {
+		return nil, errors.New("a .npy has no labels, so give categorical to fit")
 	}
 	notes := adviser.Notes(all.Notes)
 	if all.Skipped > 0 {
 		notes = append(notes, fmt.Sprintf("%s: incomplete rows left out: %d", all.Name, all.Skipped))
 	}
-	result := object{"rows": e.array(all.Values), "width": all.Width, "columns": all.Names, "notes": notes}
+	result := object{"rows": e.array(all.Values), "width": all.Width, "columns": all.Names, "levels": listsOf(all.Levels), "missing": missing, "notes": notes}
 	if all.Weights != nil {
 		result["weights"] = e.array(all.Weights)
 	}
@@ -57,12 +77,12 @@ func (e *Engine) readTable(a struct {
 func (e *Engine) writeTable(a struct {
 	Table *tableArgument `json:"table"`
 }) (any, error) {
-	t, err := e.table("table", a.Table, 0, nil)
+	t, err := e.table("table", a.Table, layout{})
 	if err != nil {
 		return nil, err
 	}
 	var file bytes.Buffer
-	if err := table.Write(&file, table.Layout{Width: t.Width, Names: t.Columns}, t.Rows); err != nil {
+	if err := table.Write(&file, table.Layout{Width: t.Width, Names: t.Columns, Levels: t.Levels}, t.Rows); err != nil {
 		return nil, err
 	}
 	return e.text(file.Bytes()), nil

@@ -1,10 +1,13 @@
 package api
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/rng"
 )
 
@@ -17,31 +20,30 @@ type use[Options any] struct {
 }
 
 // open returns the model, and the rows if there are any, with their number.
-func (a use[_]) open(e *Engine) (model *potential.Model, rows []float64, n int64, err error) {
+func (a use[_]) open(e *Engine) (model *potential.Model, t *fit.Table, n int64, err error) {
 	if model, err = e.model(a.Model); err != nil {
 		return nil, nil, 0, err
 	}
 	if a.N != nil {
-		return model, nil, int64(*a.N), nil
+		return model, &fit.Table{Width: model.Width()}, int64(*a.N), nil
 	}
-	t, err := e.table("rows", a.Rows, model.Width(), model.Columns)
-	if err != nil {
+	if t, err = e.table("rows", a.Rows, layoutOf(model)); err != nil {
 		return nil, nil, 0, err
 	}
-	return model, t.Rows, int64(len(t.Rows) / t.Width), nil
+	return model, t, int64(len(t.Rows) / t.Width), nil
 }
 
-// fill returns the rows that compute writes: repeat of them for each that was given or asked for.
-func (a use[_]) fill(e *Engine, repeat int64, compute func(m *potential.Model, dst, rows []float64) error) (written, error) {
-	model, rows, n, err := a.open(e)
+// fill returns the rows that compute writes: one for each that was given or asked for.
+func (a use[_]) fill(e *Engine, compute func(m *potential.Model, dst, rows []float64) error) (written, error) {
+	model, t, n, err := a.open(e)
 	if err != nil {
 		return written{}, err
 	}
-	dst, err := allocate(n, repeat*int64(model.Width()))
+	dst, err := allocate(n, int64(model.Width()))
 	if err != nil {
 		return written{}, err
 	}
-	if err := compute(model, dst, rows); err != nil {
+	if err := compute(model, dst, t.Rows); err != nil {
 		return written{}, err
 	}
 	return e.array(dst), nil
@@ -63,24 +65,40 @@ type drawOptions struct {
 	streamOptions
 }
 
-func (e *Engine) sample(a use[drawOptions]) (any, error) {
-	return a.fill(e, 1, func(m *potential.Model, dst, _ []float64) error {
-		return m.SampleAt(dst, or(a.Options.At, 1), a.Options.stream())
+type sampleOptions struct {
+	drawOptions
+	Where map[string]any `json:"where"`
+}
+
+func (e *Engine) sample(a use[sampleOptions]) (any, error) {
+	return a.fill(e, func(m *potential.Model, dst, _ []float64) error {
+		at := or(a.Options.At, 1)
+		if len(a.Options.Where) == 0 {
+			return m.SampleAt(dst, at, a.Options.stream())
+		}
+		if at != 1 {
+			return errors.New("where is for end points, and does not go with at")
+		}
+		law, err := conditionOn(m, a.Options.Where)
+		if err != nil {
+			return fmt.Errorf("where: %w", err)
+		}
+		return law.Sample(dst, a.Options.stream())
 	})
 }
 
 func (e *Engine) transport(a use[drawOptions]) (any, error) {
-	return a.fill(e, 1, func(m *potential.Model, dst, rows []float64) error {
+	return a.fill(e, func(m *potential.Model, dst, rows []float64) error {
 		return m.TransportAt(dst, rows, or(a.Options.At, 1), a.Options.stream())
 	})
 }
 
 func (e *Engine) mean(a use[timeOptions]) (any, error) {
-	return a.fill(e, 1, func(m *potential.Model, dst, rows []float64) error { return m.Mean(dst, rows, or(a.Options.At, 1)) })
+	return a.fill(e, func(m *potential.Model, dst, rows []float64) error { return m.Mean(dst, rows, or(a.Options.At, 1)) })
 }
 
 func (e *Engine) drift(a use[timeOptions]) (any, error) {
-	return a.fill(e, 1, func(m *potential.Model, dst, rows []float64) error { return m.Drift(dst, rows, or(a.Options.At, 0)) })
+	return a.fill(e, func(m *potential.Model, dst, rows []float64) error { return m.Drift(dst, rows, or(a.Options.At, 0)) })
 }
 
 type simulateOptions struct {
@@ -99,13 +117,29 @@ func (e *Engine) simulate(a use[simulateOptions]) (any, error) {
 	if simulation.Keep < 1 || simulation.Keep > potential.MaxSteps {
 		return nil, fmt.Errorf("keep must be from 1 to %d", potential.MaxSteps)
 	}
-	paths, err := a.fill(e, int64(simulation.Keep), func(m *potential.Model, dst, starts []float64) error {
-		return m.Simulate(dst, starts, simulation, a.Options.stream())
-	})
+	model, t, n, err := a.open(e)
 	if err != nil {
 		return nil, err
 	}
-	return object{"paths": paths, "times": e.array(e.models[a.Model].Times(simulation))}, nil
+	walker, starts, notes := model, t.Rows, []string{}
+	if model.Latent() {
+		if !slices.ContainsFunc(model.Kinds(), func(k potential.Kind) bool { return k.HasCoordinate() }) {
+			return nil, errors.New("no column of the model moves along a path, since a category has no drift; use sample")
+		}
+		if starts, err = model.Encode(starts); err != nil {
+			return nil, err
+		}
+		walker = model.Inner()
+		notes = append(notes, "the paths are in the model's coordinates, not the data's units, and leave out its categories; for paths in the data's units, fit with the option plain")
+	}
+	paths, err := allocate(n, int64(simulation.Keep)*int64(walker.Width()))
+	if err != nil {
+		return nil, err
+	}
+	if err := walker.Simulate(paths, starts, simulation, a.Options.stream()); err != nil {
+		return nil, err
+	}
+	return object{"paths": e.array(paths), "times": e.array(walker.Times(simulation)), "width": walker.Width(), "columns": walker.Columns, "notes": notes}, nil
 }
 
 type scoreOptions struct {
@@ -113,15 +147,15 @@ type scoreOptions struct {
 }
 
 func (e *Engine) score(a use[scoreOptions]) (any, error) {
-	model, rows, n, err := a.open(e)
+	model, t, n, err := a.open(e)
 	if err != nil {
 		return nil, err
 	}
 	scores := make([]potential.Score, n)
 	if a.Options.Given == nil {
-		err = model.Score(scores, rows)
+		err = model.Score(scores, t.Rows)
 	} else {
-		err = e.scoreGiven(scores, model, rows, a.Options.Given)
+		err = e.scoreGiven(scores, model, t.Rows, a.Options.Given)
 	}
 	if err != nil {
 		return nil, err
@@ -138,7 +172,7 @@ func (e *Engine) score(a use[scoreOptions]) (any, error) {
 }
 
 func (e *Engine) scoreGiven(dst []potential.Score, model *potential.Model, rows []float64, given *tableArgument) error {
-	starts, err := e.table("given", given, model.Width(), model.Columns)
+	starts, err := e.table("given", given, layoutOf(model))
 	if err != nil {
 		return err
 	}

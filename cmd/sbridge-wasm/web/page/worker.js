@@ -67,7 +67,7 @@ async function run(sbridge, job) {
 async function read(sbridge, cloud, seed, like) {
   if ("file" in cloud) {
     const bytes = new Uint8Array(await cloud.file.arrayBuffer());
-    return sbridge.readTable(bytes, { name: cloud.title, ignore: cloud.ignore, skipIncomplete: true, like });
+    return sbridge.readTable(bytes, { name: cloud.title, ignore: cloud.ignore, plain: true, skipIncomplete: true, like });
   }
   if (like && like.width !== 2) throw new Error(`The end has ${like.width} columns and this start has 2. Start from the normal cloud, or from a file with the same columns.`);
   return "shape" in cloud ? sbridge.shape(cloud.shape, ROWS, { seed }) : { rows: cloud.drawing, width: 2 };
@@ -83,7 +83,7 @@ async function read(sbridge, cloud, seed, like) {
  */
 function fit(sbridge, job, target, given) {
   /** @type {FitOptions} */
-  const options = { ...given, onProgress: (progress) => send({ progress }) };
+  const options = { ...given, plain: true, onProgress: (progress) => send({ progress }) };
   // The components are found under the default process, where that is fastest.
   const init = job.guide ? sbridge.load(job.guide) : sbridge.fit(target, options);
   try {
