@@ -137,7 +137,7 @@ func TestGapsOfAModelThatIsNotLatentKeepTheirKind(t *testing.T) {
 			t.Fatalf("a count is %v", row[0])
 		}
 	}
-	if encoded := must(model.Encode(given)); !linalg.Finite(encoded...) {
+	if encoded := must(model.Encode(given, rng.New(1))); !linalg.Finite(encoded...) {
 		t.Errorf("encoded as %v", encoded)
 	}
 }
@@ -154,7 +154,7 @@ func TestEncodedRowsFollowTheInnerModel(t *testing.T) {
 	model := withKinds(true, colour, price, columnKinds["within"])
 	inner := must(model.Inner().WithKinds(make([]potential.Kind, 2)))
 	rows, masses := enumerate(t, inner, list(gap, gap), 1./8)
-	checkLaw(t, must(model.Encode(sample(t, model, 3000))), rows, masses)
+	checkLaw(t, must(model.Encode(sample(t, model, 3000), rng.New(1))), rows, masses)
 }
 
 func TestWhereRefusesWhatIsNeverDrawn(t *testing.T) {

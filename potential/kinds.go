@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/rng"
 )
 
 // ErrLatent reports a call that follows paths through a model whose columns are mapped or
@@ -91,13 +92,14 @@ func (m *Model) Inner() *Model {
 
 // Encode returns rows as Inner takes them. A coordinate that a row leaves open, by a gap, a
 // spike or an impossible value, is drawn from its law given the rest of the row.
-func (m *Model) Encode(rows []float64) ([]float64, error) {
+func (m *Model) Encode(rows []float64, stream rng.Stream) ([]float64, error) {
 	if !m.latent && !slices.ContainsFunc(rows, math.IsNaN) {
 		return rows, nil
 	}
+	const fork = 1 << 32 // so that the same stream can go on to drive paths from the rows
 	n := m.count(rows)
 	encoded := make([]float64, n*m.frame.Width())
-	return encoded, m.infer(&job{n: n, dst: encoded, ends: rows}, (*Model).encodeStep)
+	return encoded, m.infer(&job{n: n, dst: encoded, ends: rows, stream: stream.Fork(fork)}, (*Model).encodeStep)
 }
 
 // snap gives the end points of a model that is not latent the bounds, steps and spikes of their kinds.

@@ -228,6 +228,12 @@ func TestKindsDependOnNeitherThreadsNorSplits(t *testing.T) {
 	calls := map[string]operation{
 		"sample": operations["sample"], "score": operations["score"], "draws": (*potential.Model).ImputeDraws,
 		"impute": func(m *potential.Model, dst, rows []float64, _ rng.Stream) error { return m.Impute(dst, rows) },
+		"encode": func(m *potential.Model, dst, rows []float64, s rng.Stream) error {
+			for i, row := range slices.Collect(slices.Chunk(must(m.Encode(rows, s)), m.Frame().Width())) {
+				copy(dst[i*m.Width():], row)
+			}
+			return nil
+		},
 		"where": func(m *potential.Model, dst, _ []float64, s rng.Stream) error {
 			return must(m.Where(list(2, gap, 1.5, gap, gap, gap, gap))).Sample(dst, s)
 		},

@@ -68,11 +68,12 @@ func runSimulate(c *call) error {
 		simulation.Steps = walker.DefaultSteps()
 	}
 	f := flow{model: model, rows: rows, layout: layout, wide: !simulation.Exact, compute: func(b *batch) error {
-		starts, err := model.Encode(b.rows.Values)
+		stream := rng.New(*seed).Skip(uint64(b.first))
+		starts, err := model.Encode(b.rows.Values, stream)
 		if err != nil {
 			return err
 		}
-		return walker.Simulate(b.results, starts, simulation, rng.New(*seed).Skip(uint64(b.first)))
+		return walker.Simulate(b.results, starts, simulation, stream)
 	}}
 	times := walker.Times(simulation)
 	f.layout.Rows = *n

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/rng"
 )
 
 // A Condition is something that the theorem assumes.
@@ -69,7 +70,7 @@ func Assess(model *potential.Model, rows []float64) (*Assessment, error) {
 	if n := linalg.View(rows, model.Width()).Rows; n < 2 {
 		return nil, fmt.Errorf("the theorem needs at least 2 rows, and the table has %d", n)
 	}
-	rows, err := model.Encode(rows)
+	rows, err := model.Encode(rows, rng.New(1))
 	if err != nil {
 		return nil, err
 	}

@@ -126,7 +126,7 @@ func (e *Engine) simulate(a use[simulateOptions]) (any, error) {
 		if !slices.ContainsFunc(model.Kinds(), func(k potential.Kind) bool { return k.HasCoordinate() }) {
 			return nil, errors.New("no column of the model moves along a path, since a category has no drift; use sample")
 		}
-		if starts, err = model.Encode(starts); err != nil {
+		if starts, err = model.Encode(starts, a.Options.stream()); err != nil {
 			return nil, err
 		}
 		walker = model.Inner()
