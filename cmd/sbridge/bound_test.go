@@ -94,6 +94,8 @@ func TestBoundNamesAHeavyColumn(t *testing.T) {
 	for i := range 500 {
 		s.stdin += fmt.Sprintln(math.Sin(float64(i)), ",", math.Tan(math.Pi*((float64(i)+0.5)/500-0.5)))
 	}
-	s.ok("fit - -k 1 -o fit.json")
+	s.ok("fit - -k 1 -plain -o fit.json")
 	s.contains(s.out("bound fit.json -"), `column "y" has plainly heavy tails`)
+	s.ok("fit - -k 1 -o fit.json") // a map makes them light
+	s.contains(s.out("bound fit.json -"), "no tail is plainly heavy")
 }

@@ -69,7 +69,7 @@ func checksOf(a *theory.Assessment, model *potential.Model) (checks []checkRepor
 	}
 	add(theory.LightTails, "light tails", tails,
 		fmt.Sprintf("%s has plainly heavy tails, which fall like x^−%.2g: they are not sub-Gaussian", coordinateName(model, a.HeaviestTail), a.TailIndex),
-		"take the logarithm or the asinh of heavy columns before the fit, or leave them out with -ignore")
+		"let a default fit map the heavy columns, take their logarithm or asinh first, or leave them out with -ignore")
 	return checks
 }
 
