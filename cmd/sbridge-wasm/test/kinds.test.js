@@ -6,10 +6,10 @@ import { open } from "../web/sbridge.js";
 import { assertNear, repositoryFile, setting } from "./support.js";
 
 const sbridge = await open();
-const model = sbridge.load(repositoryFile("testdata/model-v2.json").replace('"latin1": true,', ""));
+const model = sbridge.load(repositoryFile("testdata/model-v2.json"));
 const { width, columns, levels } = model;
 const holes = "x,name,count,price,code,total\n8.5,Möller,,3.25,7,\n-999,,2,0,1,4.5\n12,Müller,1,,,\n,Möller,4,1.5,7,10\n";
-writeFileSync("kinds.json", model.save());
+writeFileSync("kinds.json", model.save().replace('"latin1": true,', "")); // so that the command's text is UTF-8 too
 
 /**
  * Returns what the command prints.
@@ -45,18 +45,18 @@ test("results with categories and gaps are the command's", () => {
 });
 
 test("tables keep their labels and gaps", () => {
-  const text = "size,colour,code\n1.5,red,3\n,blue,3\n2.25,,4\n0.5,red,4\n7,red,3\n";
+  const text = "size,colour,code\n1.5,red,3\n4,blue,3\n2.25,,4\n0.5,red,4\n7,red,3\n";
   const table = sbridge.readTable(text, { categorical: ["code"] });
-  assert.deepEqual([table.levels, [...table.rows.subarray(3, 9)]], [[[], ["red", "blue"], ["3", "4"]], [NaN, 1, 0, 2.25, NaN, 1]]);
+  assert.deepEqual([table.levels, [...table.rows.subarray(3, 9)]], [[[], ["red", "blue"], ["3", "4"]], [4, 1, 0, 2.25, NaN, 1]]);
   assert.equal(sbridge.writeTable(table), text);
-  assert.deepEqual(sbridge.readTable(text, { missing: ["7"], skipIncomplete: true, plain: true }).rows, Float64Array.of(1.5, 3, 2.25, 4, 0.5, 4));
+  assert.deepEqual(sbridge.readTable(text, { missing: ["7"], skipIncomplete: true, plain: true }).rows, Float64Array.of(1.5, 3, 4, 3, 2.25, 4, 0.5, 4));
 });
 
 test("levels are matched by their labels", () => {
   /** @type {(name: number) => Float64Array} */
   const row = (name) => Float64Array.of(NaN, name, 2, 0, 1, 4.5);
   /** @type {(name: number) => import("../web/sbridge.js").Table} */
-  const other = (name) => ({ rows: row(name), width, columns, levels: levels?.with(1, ["Möller", "Meier", "Müller"]) });
+  const other = (name) => ({ rows: row(name), width, columns, levels: [[], ["Möller", "Meier", "Müller"], [], [], [], []] });
   for (const [theirs, ours] of [[0, 2], [2, 0], [1, -1], [3, -1], [NaN, NaN]]) {
     assert.deepEqual(model.score(other(theirs)), model.score(row(ours)));
   }
@@ -65,10 +65,12 @@ test("levels are matched by their labels", () => {
 
 test("a fit finds the kinds that the command finds", () => {
   const text = sbridge.writeTable({ rows: model.sample(600), width, columns, levels }) + holes.slice(holes.indexOf("\n") + 1);
-  const table = sbridge.readTable(text, { missing: ["-999"] });
-  const fitted = sbridge.fit(table, { components: 2, categorical: ["count"] });
+  const table = sbridge.readTable(text, { missing: ["-999"], categorical: ["count"] });
+  const fitted = sbridge.fit(table, { components: 2 });
   command("fit - -k 2 -missing -999 -categorical count -o fitted.json", text);
   assert.deepEqual(fitted.kinds, sbridge.load(readFileSync("fitted.json")).kinds);
   assert.deepEqual([fitted.levels, fitted.missing, fitted.report?.gapRows], [table.levels, ["-999"], 4]);
-  assert.equal(sbridge.fit(sbridge.readTable(text, { plain: true, skipIncomplete: true }), { components: 2, plain: true }).latent, false);
+  const numbers = sbridge.readTable(text, { plain: true, skipIncomplete: true, columns: ["x", "count"] });
+  assert.match(sbridge.fit(numbers, { components: 2, categorical: ["count"] }).kinds[1], /^category/);
+  assert.deepEqual(sbridge.fit(numbers, { components: 2, plain: true }).kinds, ["real numbers", "real numbers"]);
 });

@@ -54,7 +54,7 @@ func (e *Engine) impute(a use[imputeOptions]) (any, error) {
 
 // conditionOn returns the law of a model's rows that have the given cells.
 func conditionOn(model *potential.Model, cells map[string]any) (*potential.Conditional, error) {
-	names, levels := slices.Clone(model.Columns), model.Levels()
+	names, levels := slices.Clone(model.Columns), layoutOf(model).levels
 	for j := len(names); j < model.Width(); j++ {
 		names = append(names, fmt.Sprint("x", j+1))
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
@@ -28,7 +29,7 @@ type layout struct {
 }
 
 func layoutOf(model *potential.Model) layout {
-	return layout{model.Width(), model.Columns, model.Levels()}
+	return layout{model.Width(), model.Columns, listsOf(model.Levels()).inGo()}
 }
 
 // table reads a table, whose width and names must not contradict those wanted, if any are.
@@ -105,12 +106,28 @@ type levelLists [][]string
 
 func listsOf(levels [][]string) (lists levelLists) {
 	for _, names := range levels {
-		lists = append(lists, append([]string{}, names...))
+		labels := make([]string, len(names))
+		for i, name := range names {
+			labels[i] = labelOf(name)
+		}
+		lists = append(lists, labels)
 	}
 	return lists
 }
 
-// inGo is the inverse of listsOf.
+// labelOf reads a level that is not UTF-8 as Latin-1, since JSON would make all its stray bytes alike.
+func labelOf(level string) string {
+	if utf8.ValidString(level) {
+		return level
+	}
+	var label []rune
+	for _, b := range []byte(level) {
+		label = append(label, rune(b))
+	}
+	return string(label)
+}
+
+// inGo returns the levels with nil for each empty list, or nil if all are empty.
 func (lists levelLists) inGo() (levels [][]string) {
 	if !slices.ContainsFunc(lists, func(names []string) bool { return len(names) > 0 }) {
 		return nil
