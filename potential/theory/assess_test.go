@@ -123,7 +123,7 @@ func TestEstimates(t *testing.T) {
 	if !a.Fails(LongHorizon) {
 		t.Error("the horizon is long enough for rows 30 times as wide")
 	}
-	for _, bad := range [][]float64{nil, {1, 2}, {1, 2, 3, math.NaN()}} {
+	for _, bad := range [][]float64{nil, {1, 2}, {1, 2, 3, math.Inf(1)}} {
 		if _, err := Assess(truth, bad); err == nil {
 			t.Errorf("the rows %g are accepted", bad)
 		}
