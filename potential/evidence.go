@@ -82,7 +82,7 @@ func (l *rowLaw) readCell(e *evidence, c *column, cell float64) (outcome int) {
 		outcome = c.outcomes()
 	}
 	low, high := c.bounds()
-	if c.coordinate < 0 || cell < low || cell > high || c.Step >= 1 && cell != c.multiple(cell) {
+	if c.coordinate < 0 || cell < low || cell > high || c.Step >= 1 && cell != c.Multiple(cell) {
 		return newOutcome
 	}
 	i := c.coordinate

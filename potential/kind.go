@@ -55,7 +55,7 @@ func (k *Kind) IsCategory() bool {
 // HasCoordinate reports whether the column has a place in the frame.
 func (k *Kind) HasCoordinate() bool { return !k.IsCategory() && k.Relation == nil }
 
-// String describes the kind for a report, as in "whole numbers, at least 1, spike at 0".
+// String describes the kind for a report, as in "whole numbers; mapped; often exactly 0".
 func (k Kind) String() string {
 	numbers := func(values ...float64) string {
 		words := make([]string, len(values))
@@ -81,12 +81,14 @@ func (k Kind) String() string {
 		words = append(words, "mapped")
 	}
 	if k.Low != nil {
-		words = append(words, "at least "+numbers(*k.Low))
+		words = append(words, "at least "+numbers(slices.Min(slices.Concat(k.Values, []float64{*k.Low}))))
 	}
 	if k.High != nil {
-		words = append(words, "at most "+numbers(*k.High))
+		words = append(words, "at most "+numbers(slices.Max(slices.Concat(k.Values, []float64{*k.High}))))
 	}
-	if len(k.Values) > 0 {
+	if n := len(k.Values); n > 5 {
+		words = append(words, fmt.Sprintf("often exactly %s or one of %d more", numbers(k.Values[0]), n-1))
+	} else if n > 0 {
 		words = append(words, "often exactly "+numbers(k.Values...))
 	}
 	return strings.Join(words, "; ")
@@ -191,12 +193,16 @@ func (k *Kind) value(z float64) float64 {
 }
 
 // round returns the multiple of Step within the bounds that is nearest to x.
-func (k *Kind) round(x float64) float64 {
+func (k *Kind) round(x float64) float64 { return k.Clamp(k.Multiple(x)) }
+
+// Clamp returns the value within Low and High that is nearest to x.
+func (k *Kind) Clamp(x float64) float64 {
 	low, high := k.bounds()
-	return min(max(k.multiple(x), low), high)
+	return min(max(x, low), high)
 }
 
-func (k *Kind) multiple(x float64) float64 {
+// Multiple returns the multiple of Step that is nearest to x, or x if there is no step.
+func (k *Kind) Multiple(x float64) float64 {
 	switch {
 	case k.Step == 0:
 		return x
@@ -209,8 +215,7 @@ func (k *Kind) multiple(x float64) float64 {
 
 // snap returns the value that an end point of a bridge between two tables becomes.
 func (k *Kind) snap(x float64) float64 {
-	low, high := k.bounds()
-	x = min(max(x, low), high)
+	x = k.Clamp(x)
 	snapped, least := k.round(x), math.Inf(1)
 	for i, reach := range k.Reach {
 		if away := math.Abs(x - k.Values[i]); away <= reach && away < least {

@@ -114,9 +114,8 @@ func (m *Model) snap(rows linalg.Matrix) {
 // clamp keeps the means of end points within the bounds of their kinds.
 func (m *Model) clamp(rows linalg.Matrix) {
 	for j := range m.kinds {
-		low, high := m.kinds[j].bounds()
 		for i := range rows.Rows {
-			rows.Data[i*rows.Stride+j] = min(max(rows.Data[i*rows.Stride+j], low), high)
+			rows.Data[i*rows.Stride+j] = m.kinds[j].Clamp(rows.Data[i*rows.Stride+j])
 		}
 	}
 }

@@ -35,13 +35,16 @@ func (m *Model) Score(dst []Score, rows []float64) error {
 	if m.latent {
 		return m.infer(&j, (*Model).latentScoreStep)
 	}
+	if !math.IsNaN(kernel.Sum(rows)) {
+		return m.run(&j, 0, (*Model).scoreStep)
+	}
+	_, refusal := m.law()
+	if refusal == nil {
+		return m.infer(&j, (*Model).gappedScoreStep)
+	}
 	err := m.run(&j, 0, (*Model).scoreStep)
 	if fault, ok := err.(*RowError); ok && fault.Column >= 0 && math.IsNaN(m.rows(rows).At(fault.Row, fault.Column)) {
-		if _, err := m.law(); err != nil {
-			fault.Problem += "; " + err.Error()
-			return fault
-		}
-		return m.infer(&j, (*Model).gappedScoreStep)
+		fault.Problem += "; " + refusal.Error()
 	}
 	return err
 }

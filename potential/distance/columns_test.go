@@ -12,7 +12,6 @@ import (
 
 var gap = math.NaN()
 
-
 func TestErrorsOfSmallTables(t *testing.T) {
 	// The last column is a category, whose level 7 only b has.
 	a := []float64{1, 1, 0, 2, 2, 0, 3, 3, 1, 4, 4, 1, gap, gap, gap}

@@ -114,6 +114,23 @@ func (e *encoding) setOpenAside(stream rng.Stream) {
 	}
 }
 
+// A table that needs maps is no Gaussian mixture, and its components are many and unlike each other.
+// Both constants were chosen on census, housing and telescope tables of 15,000 to 26,000 rows.
+const (
+	mappedStrength = 0.5   // of the prior, beside its usual one
+	mappedSlack    = 0.012 // nats a column; see plan
+)
+
+// adapt gives a task for the encoding's points their levels, and the settings that suit them.
+func (e *encoding) adapt(t *task) {
+	s := &t.target
+	s.all.Levels, s.sample.Levels, s.raw.Levels, t.scales.Categories = e.levels, e.levels, e.levels, e.categories
+	s.order = e.table.distinct
+	if slices.ContainsFunc(e.table.columns, func(c kinds.Column) bool { return c.NeedsMap() }) {
+		t.scales.Strength, t.slack = mappedStrength, mappedSlack*float64(len(e.table.columns))
+	}
+}
+
 // frame returns the frame of the points: scores stay as they are, and other columns are standardised.
 func (e *encoding) frame() *potential.Frame {
 	frame := potential.IdentityFrame(e.points.Cols)

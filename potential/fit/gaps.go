@@ -4,11 +4,15 @@ import (
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 	"github.com/sbridge/sbridge/rng"
 )
 
 // Gaps are fitted by stochastic EM: between steps, each open coordinate is drawn anew from its
 // law given the rest of its row. A gap in a category needs no draw, since it is just left out.
+
+// fewGaps is the share of the coordinates below which rough draws will do.
+const fewGaps = 0.02
 
 // redraw replaces the open coordinates by draws under a clustering.
 func (e *encoding) redraw(t *task, m *cluster.Clustering, stream rng.Stream) error {
@@ -42,8 +46,7 @@ func (e *encoding) redraw(t *task, m *cluster.Clustering, stream rng.Stream) err
 // would blur every finer one, so it doubles the mixture by stages, and redraws them at each.
 func (e *encoding) complete(t *task) error {
 	const (
-		fewGaps           = 0.02 // of the coordinates, below which one Gaussian will do
-		rowsPerParameter  = 3    // at the last stage
+		rowsPerParameter  = 3 // at the last stage
 		rounds, stepsEach = 3, 3
 	)
 	rows, shape := t.target.sample, t.shapes[len(t.shapes)-1]
@@ -66,22 +69,20 @@ func (e *encoding) complete(t *task) error {
 	return nil
 }
 
-// finish runs EM on all the rows of a search's clustering, and returns the number of rounds.
+// finish runs EM from a search's clustering, and returns the number of rounds.
 // Where gaps are drawn, it averages the last of them, which takes out most of the draws' noise.
-func (e *encoding) finish(t *task, m *cluster.Clustering) (_ *cluster.Clustering, rounds int, err error) {
-	const mostRounds, roundsPerGap, stepsEach = 24, 120, 2
-	rows := t.target.sample
-	if m = m.Refine(t.ctx, rows); e.gapShare == 0 {
-		return m, 1, nil
-	}
-	rounds = min(mostRounds, 2+int(roundsPerGap*e.gapShare))
+func (e *encoding) finish(t *task, m *cluster.Clustering, rows *rowset.Set) (_ *cluster.Clustering, rounds int, err error) {
+	const leastRounds, mostRounds, roundsPerGap, stepsEach = 8, 24, 80, 2
+	rounds = min(mostRounds, leastRounds+int(roundsPerGap*e.gapShare))
 	var last []*cluster.Clustering
 	for round := 0; round < rounds && t.ctx.Err() == nil; round++ {
-		if err := e.redraw(t, m, t.stream.Fork(0).Fork(uint64(round))); err != nil {
-			return nil, 0, err
+		if e.gapShare > fewGaps || e.gapShare > 0 && round%4 == 0 {
+			if err := e.redraw(t, m, t.stream.Fork(0).Fork(uint64(round))); err != nil {
+				return nil, 0, err
+			}
 		}
 		m = m.Steps(t.ctx, rows, stepsEach)
-		if t.report("finishing", len(m.Clusters), m.Loss/rows.Mass); 2*round >= rounds {
+		if t.report("finishing", len(m.Clusters), m.Loss/rows.Mass); 2*round >= rounds && e.gapShare > fewGaps {
 			last = append(last, m)
 		}
 	}

@@ -28,7 +28,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	for name, objective := range objectives {
 		for _, kind := range []forms.Kind{forms.Diagonal, forms.Full} {
 			layout := forms.Layout{Dim: 2, Kind: kind}
-			scales := &cluster.Scales{Rows: 150, Repeats: 1, Variances: []float64{1, 1}, Floors: []float64{1e-3, 2e-3}}
+			scales := &cluster.Scales{Rows: 150, Repeats: 1, Strength: 1, Variances: []float64{1, 1}, Floors: []float64{1e-3, 2e-3}}
 			p := &problem{
 				layout: layout, target: target, tilts: tilts(nodes(quad.Normal(2, 200)), short),
 				prior: cluster.Single(target, layout, scales).Prior(target.Mass, 1), objective: objective,

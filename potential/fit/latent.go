@@ -32,7 +32,11 @@ func learnLatent(ctx context.Context, table *mixedTable, o Options) (*Result, er
 		return nil, err
 	}
 	found := t.search()
-	m, steps, err := e.finish(t, found.clustering)
+	folds, err := e.foldModels(t, found)
+	if err != nil {
+		return nil, err
+	}
+	m, steps, err := e.finish(t, found.clustering, t.target.sample)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +53,8 @@ func learnLatent(ctx context.Context, table *mixedTable, o Options) (*Result, er
 		Iterations: steps, Converged: true, Stop: opt.Converged.String(),
 	}
 	result.noteFewer(len(m.Clusters), o.Components)
-	if found.cv != nil {
-		err = e.calibrate(t, result, found)
+	if folds != nil {
+		err = t.calibrateLatent(result.Model.Fit, folds)
 	}
 	return result, err
 }
@@ -99,23 +103,33 @@ func (t *task) plainModel(m *cluster.Clustering) (*potential.Model, error) {
 	return potential.NewModel(t.frame.Frame, bridge, potential.NormalStart)
 }
 
-// calibrate records the loss and the quantiles of the rows that the search held out.
-func (e *encoding) calibrate(t *task, result *Result, found structure) error {
-	var folds []heldOutRows
-	loss, mass := 0.0, 0.0
-	for i, f := range found.cv.target.folds {
-		model, err := e.model(t, found.winner.clusterings[i])
+// foldModels finishes the clustering of each fold as the final one will be, so that its scores stand for that one's.
+func (e *encoding) foldModels(t *task, found structure) (folds []heldOutRows, err error) {
+	for i := 0; found.cv != nil && i < len(found.cv.target.folds); i++ {
+		f := found.cv.target.folds[i]
+		m, _, err := e.finish(t, found.winner.clusterings[i], f.train)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		held := e.table.rows.Pick(slices.Clone(f.rawHeld.Index), nil)
-		scores, err := held.Map(logDensitiesOf(model))
+		model, err := e.model(t, m)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		folds, loss, mass = append(folds, heldOutRows{model, held}), loss-held.Mass*held.Mean(scores), mass+held.Mass
+		folds = append(folds, heldOutRows{model, e.table.rows.Pick(slices.Clone(f.rawHeld.Index), nil)})
 	}
-	record := result.Model.Fit
+	return folds, nil
+}
+
+// calibrateLatent records the loss and the quantiles of the rows that the search held out.
+func (t *task) calibrateLatent(record *potential.Record, folds []heldOutRows) error {
+	loss, mass := 0.0, 0.0
+	for _, f := range folds {
+		scores, err := f.rows.Map(logDensitiesOf(f.model))
+		if err != nil {
+			return err
+		}
+		loss, mass = loss-f.rows.Mass*f.rows.Mean(scores), mass+f.rows.Mass
+	}
 	if record.HeldOutLoss = new(loss / mass); t.options.Components > 0 {
 		return nil
 	}

@@ -20,6 +20,12 @@ type move struct {
 type plan struct {
 	refit                    move // starts each level, and needs no approval
 	atEachLevel, atLastLevel []move
+
+	// A real table is no Gaussian mixture. Its held-out loss is all but flat over a wide range of
+	// sizes, while samples follow it more closely the more components there are. So the last move
+	// adds components for as long as they cost less than slack, in nats a row.
+	last  move
+	slack float64
 }
 
 // A search grows by itself to at most mostChosen components, and no further than where a pass
@@ -38,6 +44,7 @@ func (t *task) plan(cv *crossValidation) (p plan) {
 		p.refit.apply = t.refine
 		p.atEachLevel = []move{{apply: t.split, grows: true, patience: 2, margin: margin}}
 		p.atLastLevel = []move{{apply: t.halve, grows: true, patience: tries, margin: 2 * margin}}
+		p.last.apply, p.slack = t.subdivide, t.slack
 	}
 	if cv.divided && t.choosesShape() && len(t.shapes) == 1 {
 		p.atLastLevel = append(p.atLastLevel, move{apply: t.decorrelate, patience: 1})
@@ -70,10 +77,15 @@ func (t *task) split(m *cluster.Clustering, rows *rowset.Set, stream rng.Stream)
 // it, and a bridge needs components where its source has modes too.
 func (t *task) halve(m *cluster.Clustering, rows *rowset.Set, stream rng.Stream) *cluster.Clustering {
 	k := len(m.Clusters)
-	if m = m.Split(rows, t.room(m, rows, k/2), stream); len(m.Clusters) == k {
+	if m = m.Split(rows, t.room(m, rows, k/2), stream); float64(len(m.Clusters)) < (1+leastGrowth)*float64(k) {
 		m = m.Halve(rows, t.room(m, rows, k/3), stream)
 	}
 	return m.Refine(t.ctx, rows)
+}
+
+// subdivide cuts the heavier half of the clusters in two.
+func (t *task) subdivide(m *cluster.Clustering, rows *rowset.Set, stream rng.Stream) *cluster.Clustering {
+	return m.Halve(rows, t.room(m, rows, len(m.Clusters)/2), stream).Refine(t.ctx, rows)
 }
 
 // decorrelate makes the covariances diagonal, if their correlations are slight.

@@ -66,9 +66,26 @@ func (s *search) run() *candidate {
 		}
 	}
 	if fullLeads(0) {
-		return best[full]
+		return s.subdivide(best[full])
 	}
-	return best[diagonal]
+	return s.subdivide(best[diagonal])
+}
+
+// subdivide makes the plan's last move for as long as the loss stays within its slack of the winner's.
+func (s *search) subdivide(winner *candidate) *candidate {
+	rows, finest := s.levels[len(s.levels)-1], winner
+	for s.plan.slack > 0 && s.ctx.Err() == nil {
+		next := s.apply(s.plan.last, finest.clusterings, rows)
+		if meanSize(next) < (1+leastGrowth)*meanSize(finest.clusterings) {
+			break
+		}
+		trial := s.judge.judge(next, rows)
+		if !(trial.loss < winner.loss+s.plan.slack) {
+			break
+		}
+		finest = trial
+	}
+	return finest
 }
 
 // searchLevel refits a candidate, or a first one if that is nil, on the rows of a level, and improves it.

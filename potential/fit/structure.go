@@ -50,7 +50,7 @@ func (t *task) search() structure {
 	}
 	found := structure{cv: cv, winner: winner}
 	if cv.inRuns {
-		found.notes = append(found.notes, DependentRows.Notef("Neighbouring rows are alike, as in a log, so the fit was checked on runs of rows that it had not seen."))
+		found.notes = append(found.notes, DependentRows.Notef("Neighbouring rows are alike, as in a log, so the fit was checked on runs of rows that it had not seen. If new rows will come from the same mix as these, shuffle the table for a closer fit."))
 	}
 
 	// Refit each fold's clustering on the whole sample, and keep the best.

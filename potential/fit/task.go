@@ -29,6 +29,7 @@ type task struct {
 	scales  *cluster.Scales // of the target's coordinates
 	shapes  []forms.Layout  // the shapes of component to try, smallest first
 	rule    processRule
+	slack   float64 // see plan
 
 	start          potential.Source
 	forgets        bool        // the end point forgets a normal start, so the potential is a plain mixture
@@ -77,9 +78,8 @@ func newTask(ctx context.Context, target *Table, o Options, e *encoding) (*task,
 		return nil, err
 	}
 	t.scales, t.shapes = cluster.Measure(t.target.sample), t.possibleShapes()
-	if s := &t.target; e != nil {
-		s.all.Levels, s.sample.Levels, s.raw.Levels, t.scales.Categories = e.levels, e.levels, e.levels, e.categories
-		s.order = e.table.distinct
+	if e != nil {
+		e.adapt(t)
 	}
 	if err := t.validateInFrame(); err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"strings"
-	"unicode/utf8"
 )
 
 // unseen is the value of a label that is not among Options.Levels.
@@ -53,7 +52,7 @@ func levelKey(label []byte) []byte {
 	return label
 }
 
-// label returns the text of a category's cell, as valid UTF-8, with plain spaces and without the
+// label returns the text of a category's cell, in its own encoding, with plain spaces and without the
 // apostrophe that levelCells adds. It is valid until the chunk is parsed again.
 func (c *Chunk) label(from cell) []byte {
 	text := bytes.TrimSpace(from.text)
@@ -73,8 +72,8 @@ func (c *Chunk) label(from cell) []byte {
 		}
 		text = c.rewritten[start : len(c.rewritten)-1]
 	}
-	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		text = []byte(validName(string(text)))
+	if bytes.IndexByte(text, 0) >= 0 {
+		text = bytes.ReplaceAll(text, []byte{0}, []byte("\uFFFD"))
 	}
 	return unescape(text)
 }

@@ -15,7 +15,7 @@ type Categories struct {
 	Starts []int     // where each column's levels begin, and last where they all end
 }
 
-const pseudoRows = 0.3
+const pseudoRows = 0.3 // from 0.05 to 1, held-out losses differ by under 0.01 nats a column
 
 // estimate returns the logarithm of the most probable probabilities for the counts, and the prior's penalty.
 func (c *Categories) estimate(counts []float64) (logs []float64, penalty float64) {

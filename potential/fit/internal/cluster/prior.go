@@ -36,7 +36,7 @@ func newPrior(layout forms.Layout, scales *Scales, boost, mass float64, k int) *
 		// Rows too few to span the space need more than the floor.
 		linalg.AddTo(ridge, mass*min(0.5, math.Pow(d/mass, 6)), scales.Variances)
 	}
-	p.Strength *= boost
+	p.Strength, p.Correction = p.Strength*boost*scales.Strength, p.Correction*scales.Strength
 	// Rows that come many times over, as whole numbers do, say more than their number suggests.
 	p.Correction = min(p.Correction, mass/float64(4*k)) / scales.Repeats
 	p.Ridge = layout.Shape(linalg.Diagonal(ridge))

@@ -12,6 +12,7 @@ import (
 type Scales struct {
 	Rows       float64
 	Repeats    float64 // the mean weight of a row over the least
+	Strength   float64 // a factor on that of the prior
 	Variances  []float64
 	Floors     []float64  // the least variance of a component
 	Categories Categories // if the rows have any
@@ -22,7 +23,7 @@ type Scales struct {
 // for coarsely rounded values, on one of which a component may otherwise sit too sharply.
 func Measure(rows *rowset.Set) *Scales {
 	_, spread := rows.Moments(forms.Diagonal).Spread()
-	s, some := &Scales{Rows: rows.Mass, Repeats: 1, Variances: spread.Data, Floors: make([]float64, spread.N)}, rows.AtMost(96, 0).Points().T()
+	s, some := &Scales{Rows: rows.Mass, Repeats: 1, Strength: 1, Variances: spread.Data, Floors: make([]float64, spread.N)}, rows.AtMost(96, 0).Points().T()
 	if rows.Weights != nil {
 		s.Repeats = 1 / (rows.Unit * slices.Min(rows.Weights))
 	}

@@ -134,15 +134,18 @@ func isErrorCode(t tally, side int) bool {
 	return 2*t[0].count < rows && (next-code > 2*(t.last()-next) || side < 0 && code <= -9 && next >= 0)
 }
 
-// findSpikes returns the values that far more rows have than those beside them.
+// findSpikes returns the values that far more rows have than the steps beside them.
 func findSpikes(t tally) (spikes tally) {
 	const (
-		most                 = 16
-		leastShare, atAnEnd  = 0.01, 0.002 // of the rows; a cap or a floor is known by its place too
-		leastCount, standOut = 5, 4        // rows, and times the rows of a neighbouring value
-		beside               = 2           // values on each side
+		leastShare, atAnEnd  = 0.01, 0.002 // of the rows that lack the commonest value; a cap or a floor is known by its place too
+		leastCount, standOut = 5, 4        // rows, and times the rows of a neighbouring step
+		most                 = 32
+		leastOnASparseGrid   = 20 // rows, from which the empty steps beside a value count as its neighbours
+		beside               = 2  // values on each side
 	)
 	rows, _ := t.totals()
+	rows -= slices.MaxFunc(t, func(a, b bin) int { return a.count - b.count }).count
+	step := t.step()
 	for i, b := range t {
 		least := leastShare
 		if i == 0 || i == len(t)-1 {
@@ -152,7 +155,12 @@ func findSpikes(t tally) (spikes tally) {
 			continue
 		}
 		near := t[max(0, i-beside):min(len(t), i+beside+1)]
-		if others, _ := near.totals(); b.count*(len(near)-1) >= standOut*(others-b.count) {
+		others, _ := near.totals()
+		steps := float64(len(near) - 1)
+		if step > 0 && b.count >= leastOnASparseGrid {
+			steps = (near.last() - near.first()) / step
+		}
+		if float64(b.count)*steps >= standOut*float64(others-b.count) {
 			spikes = append(spikes, b)
 		}
 	}

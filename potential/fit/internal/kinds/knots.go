@@ -47,7 +47,7 @@ func (c *Column) Knots() Knots {
 	for i, z := range scores {
 		allowed[i] = min(tailStep, tolerance/math.Sqrt(float64(rows))/normal.Density(z))
 	}
-	for len(chosen) < mostKnots {
+	for len(chosen) < mostKnots-2 {
 		worst, place, most := 0, 0, 1.0
 		for at := 1; at < len(chosen); at++ {
 			lo, hi := chosen[at-1], chosen[at]
@@ -74,7 +74,25 @@ func (c *Column) Knots() Knots {
 		knots.Values, knots.Shares = append(knots.Values, all[i].value), append(knots.Shares, all[i].share+added)
 	}
 	knots.Shares = linalg.Scale(1/(1+added), knots.Shares)
+	low, high := knots.outerKnot(0, 1, c.Low, c.Step), knots.outerKnot(len(chosen)-1, -1, c.High, c.Step)
+	knots.Values, knots.Shares = slices.Concat([]float64{low.value}, knots.Values, []float64{high.value}), slices.Concat([]float64{low.share}, knots.Shares, []float64{high.share})
 	return knots
+}
+
+// outerKnot returns one more knot beyond an end, from which inwards leads to the others. The outer
+// segment sets the slope of a tail. This gives it the mean slope over the last unit of score,
+// where the rows alone might give it that of one steep step.
+func (k Knots) outerKnot(end, inwards int, bound *float64, step float64) knot {
+	score, far := normal.Quantile(k.Shares[end]), end+inwards
+	for far > 0 && far < len(k.Values)-1 && math.Abs(normal.Quantile(k.Shares[far])-score) < 1 {
+		far += inwards
+	}
+	run, rise := k.Values[end]-k.Values[far], score-normal.Quantile(k.Shares[far])
+	part := min(1, 0.25/math.Abs(rise))
+	if bound != nil {
+		part = min(part, (math.Abs(*bound-k.Values[end])+step/2)/math.Abs(run)/4)
+	}
+	return knot{value: k.Values[end] + part*run, share: normal.CDF(score + part*rise)}
 }
 
 // candidates returns the places where a knot may go: between two values that have enough rows
