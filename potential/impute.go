@@ -34,17 +34,22 @@ func (m *Model) infer(j *job, do step) (err error) {
 
 func (m *Model) imputeStep(j job, arena *block.Arena) {
 	j.law.overRows(m.rows(j.ends), false, arena, func(i int, p posterior) {
-		var means linalg.Matrix
-		if p.unknown > 0 && p.gaps > 0 {
-			means = p.solve(0, len(p.weights), nil, arena)
+		m.imputeRow(m.rows(j.dst).Row(i), j.law, &p, arena)
+	})
+}
+
+// imputeRow sets dst to the row of a posterior, with the best value for each gap.
+func (m *Model) imputeRow(dst []float64, l *rowLaw, p *posterior, arena *block.Arena) {
+	var means linalg.Matrix
+	if p.unknown > 0 && p.gaps > 0 {
+		means = p.solve(0, len(p.weights), nil, arena)
+	}
+	m.fill(dst, l, p, func(_ int, c *column) float64 {
+		if c.coordinate < 0 {
+			return c.cell(likeliest(p.shares(c, arena)))
 		}
-		m.fill(m.rows(j.dst).Row(i), j.law, &p, func(_ int, c *column) float64 {
-			if c.coordinate < 0 {
-				return c.cell(likeliest(p.shares(c, arena)))
-			}
-			a := slices.Index(p.listed, c.coordinate)
-			return j.law.median(c, &p, means.Row(a), p.spread(a, arena), arena)
-		})
+		a := slices.Index(p.listed, c.coordinate)
+		return l.median(c, p, means.Row(a), p.spread(a, arena), arena)
 	})
 }
 

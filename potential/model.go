@@ -92,14 +92,15 @@ func (e *RowError) Error() string {
 
 // A job holds the arguments of one call, or the part of them that one block serves.
 type job struct {
-	n          int
-	dst        []float64
-	scores     []Score
-	ends, from []float64 // input rows: end points, and starts
-	stream     rng.Stream
-	time       float64
-	plan       *plan
-	law        *rowLaw // set if the ends may have gaps
+	n            int
+	dst          []float64
+	scores       []Score
+	ends, from   []float64 // input rows: end points, and starts
+	explanations []Explanation
+	stream       rng.Stream
+	time         float64
+	plan         *plan
+	law          *rowLaw // set if the ends may have gaps
 }
 
 // A step does the work of a job that fits in one block.
@@ -128,6 +129,7 @@ func (m *Model) runBlocks(j job, width int, do step) error {
 		part := j
 		part.n, part.stream = hi-lo, j.stream.Skip(uint64(lo))
 		part.dst, part.scores = share(j.dst, lo, hi, j.n), share(j.scores, lo, hi, j.n)
+		part.explanations = share(j.explanations, lo, hi, j.n)
 		part.ends, part.from = share(j.ends, lo, hi, j.n), share(j.from, lo, hi, j.n)
 		if err := m.runBlock(&part, lo, do); err != nil {
 			guard.Lock()

@@ -33,8 +33,45 @@ type posterior struct {
 	correction float64   // what the width of rounded cells adds to the heaviest term, if two or more matter
 }
 
-// overRows calls visit with the posterior of each row of a block. With all set, every known coordinate is listed.
+// overRows calls visit with the posterior of each row of a block. With all set, every known
+// coordinate is listed, no cell is widened, and the weights are left as logarithms.
 func (l *rowLaw) overRows(rows linalg.Matrix, all bool, arena *block.Arena, visit func(i int, p posterior)) {
+	if l.narrowForms.Rows == 0 {
+		l.overBlocksOfRows(rows, all, arena, visit)
+		return
+	}
+	for i := range rows.Rows {
+		var p posterior
+		mark := arena.Mark()
+		l.read(&p.evidence, rows.Row(i), arena)
+		p.weights = l.termsAt(p.point, arena)
+		l.update(&p, all, arena)
+		visit(i, p)
+		arena.Rewind(mark)
+	}
+}
+
+// termsAt returns the logarithm of each component at one point, from narrowForms.
+func (l *rowLaw) termsAt(point []float64, arena *block.Arena) []float64 {
+	features, terms := arena.Floats(l.narrowForms.Rows), arena.Floats(l.narrowForms.Cols)
+	features[0] = 1
+	at := 1 + copy(features[1:], point)
+	for i, x := range point {
+		others := point[i:]
+		if l.layout.Kind != forms.Full {
+			others = others[:1]
+		}
+		for _, y := range others {
+			features[at] = x * y
+			at++
+		}
+	}
+	kernel.Mul(linalg.Repeat(terms, 1), linalg.Repeat(features, 1), l.narrowForms, kernel.Set)
+	return terms
+}
+
+// overBlocksOfRows is overRows for a table of forms that is too large to read again for each row.
+func (l *rowLaw) overBlocksOfRows(rows linalg.Matrix, all bool, arena *block.Arena, visit func(i int, p posterior)) {
 	var held [mostBlockRows]evidence
 	for lo := 0; lo < rows.Rows; lo += len(held) {
 		mark, some := arena.Mark(), held[:min(len(held), rows.Rows-lo)]
@@ -74,15 +111,27 @@ func (l *rowLaw) update(p *posterior, all bool, arena *block.Arena) {
 	}
 	l.list(p, all, arena)
 	l.eliminate(p, entropies, arena)
+	if all {
+		return
+	}
 	l.widen(p, arena)
+	p.logMass = normalize(p.weights)
+	p.entropy = linalg.Dot(p.weights, entropies)
+}
 
-	terms := linalg.Repeat(p.weights, 1)
-	top := [1]float64{largest(p.weights)}
-	kernel.Affine(terms, terms, top[:], nil, nil)
-	kernel.Exp(p.weights, p.weights)
-	sum := kernel.Sum(p.weights)
-	kernel.Combine(terms, 1/sum, terms, 0, terms, 0, terms)
-	p.logMass, p.entropy = top[0]+math.Log(sum), linalg.Dot(p.weights, entropies)
+// normalize turns logarithms of weights into weights that add up to 1, and returns the logarithm of their sum.
+func normalize(x []float64) float64 {
+	top := largest(x)
+	for k := range x {
+		x[k] -= top
+	}
+	kernel.Exp(x, x)
+	sum := kernel.Sum(x)
+	scale := 1 / sum
+	for k := range x {
+		x[k] *= scale
+	}
+	return top + math.Log(sum)
 }
 
 // list chooses the coordinates to follow, and gives them their slopes and curvatures.

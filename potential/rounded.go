@@ -30,21 +30,30 @@ func (l *rowLaw) widen(p *posterior, arena *block.Arena) {
 	if len(cells) == 0 {
 		return
 	}
-	// A term is concave, so it rises within the cells by no more than its slopes say.
-	rises := arena.Zeros(len(p.weights))
+	n, top := len(p.weights), largest(p.weights)
+	heaviest := max(0, slices.Index(p.weights, top))
+	p.offset = linalg.View(arena.Zeros(len(p.listed)*n), n)
+
+	// Most cells are narrow for most components, and a series then does for each cell alone. A term
+	// is concave, so in any case it rises within the cells by no more than its slopes say.
+	gains, rises, wide := arena.Zeros(n), arena.Zeros(n), arena.Zeros(n)
 	for _, a := range cells {
-		below, above := p.below[p.listed[a]], p.above[p.listed[a]]
-		middle, half := (above+below)/2, (above-below)/2
-		for k, slope := range p.slope.Row(a) {
-			rises[k] += slope*middle + math.Abs(slope)*half
+		i, curvatures, offsets := p.listed[a], p.curvature.Row(a)[:n], p.offset.Row(a)[:n]
+		middle, span := (p.above[i]+p.below[i])/2, p.above[i]-p.below[i]
+		for k, slope := range p.slope.Row(a)[:n] {
+			rises[k] += slope*middle + math.Abs(slope)*span/2
+			if gain, mean, ok := narrowCell(middle, span, slope, curvatures[k]); ok {
+				gains[k], offsets[k] = gains[k]+gain, mean
+			} else {
+				wide[k]++
+			}
 		}
 	}
-	top := largest(p.weights)
-	heaviest := max(0, slices.Index(p.weights, top))
-	p.offset = linalg.View(arena.Zeros(len(p.listed)*len(rises)), len(rises))
 	ties, variances := arena.Matrix(len(cells), len(cells)), arena.Floats(len(cells))
 	for k, term := range p.weights {
-		if term+rises[k] > top-negligible {
+		if wide[k] == 0 {
+			p.weights[k] += gains[k]
+		} else if term+rises[k] > top-negligible {
 			l.widenTerm(p, k, cells, &ties, variances)
 		}
 	}
@@ -58,10 +67,10 @@ func (l *rowLaw) widen(p *posterior, arena *block.Arena) {
 func (l *rowLaw) widenTerm(p *posterior, k int, cells []int, ties *linalg.Matrix, variances []float64) {
 	tied := false
 	for c, a := range cells {
-		i, slope, curvature := p.listed[a], p.slope.At(a, k), p.curvature.At(a, k)
+		i, slope, curvature := p.listed[a], element(&p.slope, a, k), element(&p.curvature, a, k)
 		for e := 0; tied && e < c; e++ {
-			if tie := ties.At(e, c); variances[e] > 0 {
-				slope, curvature = slope-tie*p.offset.At(cells[e], k), curvature-tie*tie*variances[e]
+			if tie := element(ties, e, c); variances[e] > 0 {
+				slope, curvature = slope-tie*element(&p.offset, cells[e], k), curvature-tie*tie*variances[e]
 			}
 		}
 		gain, mean, variance := integrateCell(p.below[i], p.above[i], p.width(i), slope, curvature)
@@ -73,7 +82,7 @@ func (l *rowLaw) widenTerm(p *posterior, k int, cells []int, ties *linalg.Matrix
 			tie := l.jointPrecision(p, k, a, cells[next])
 			for e, v := range variances[:c] {
 				if v > 0 {
-					tie -= ties.At(e, c) * ties.At(e, next) * v
+					tie -= element(ties, e, c) * element(ties, e, next) * v
 				}
 			}
 			ties.Row(c)[next], tied = tie, true
@@ -82,17 +91,17 @@ func (l *rowLaw) widenTerm(p *posterior, k int, cells []int, ties *linalg.Matrix
 	// Each mean so far takes the later cells to be at the point.
 	for c := len(cells) - 2; tied && c >= 0; c-- {
 		for next := c + 1; variances[c] > 0 && next < len(cells); next++ {
-			p.offset.Row(cells[c])[k] -= variances[c] * ties.At(c, next) * p.offset.At(cells[next], k)
+			p.offset.Row(cells[c])[k] -= variances[c] * element(ties, c, next) * element(&p.offset, cells[next], k)
 		}
 	}
 }
 
 // jointPrecision returns that of two known listed coordinates in component k, once the unknown ones are integrated out.
 func (l *rowLaw) jointPrecision(p *posterior, k, a, b int) float64 {
-	joint := l.precision[p.listed[a]].At(p.listed[b], k)
+	joint := element(&l.precision[p.listed[a]], p.listed[b], k)
 	for u := range p.unknown {
 		first := p.leanStart(u) - u - 1
-		joint -= p.lean.At(first+a, k) * p.lean.At(first+b, k) * p.curvature.At(u, k)
+		joint -= element(&p.lean, first+a, k) * element(&p.lean, first+b, k) * element(&p.curvature, u, k)
 	}
 	return joint
 }
@@ -101,17 +110,22 @@ func (l *rowLaw) jointPrecision(p *posterior, k, a, b int) float64 {
 func (p *posterior) meanPoint(k int) []float64 {
 	point := slices.Clone(p.point)
 	for a := range p.offset.Rows {
-		point[p.listed[a]] += p.offset.At(a, k)
+		point[p.listed[a]] += element(&p.offset, a, k)
 	}
 	return point
+}
+
+// narrowCell is integrateCell by a series, and reports whether that is good to 1e-4.
+func narrowCell(middle, span, slope, curvature float64) (logMean, mean float64, ok bool) {
+	tilt, twelfth := slope-curvature*middle, span*span*(1.0/12)
+	return (middle*(slope+tilt) + twelfth*(tilt*tilt-curvature)) / 2, middle + twelfth*tilt, span <= mostWidth && twelfth*(tilt*tilt+curvature) < 0.5/12
 }
 
 // integrateCell returns the logarithm of the integral of e^(slope·t − curvature·t²/2) from lo to hi,
 // over width. It also returns the mean and variance of t there; the variance is 0 for a narrow cell.
 func integrateCell(lo, hi, width, slope, curvature float64) (logMean, mean, variance float64) {
-	middle, square := (lo+hi)/2, width*width
-	if tilt := slope - curvature*middle; hi-lo == width && square*(tilt*tilt+curvature) < 0.5 { // a series is good to 1e-4
-		return middle*(slope+tilt)/2 + square*(tilt*tilt-curvature)/24, middle + square*tilt/12, 0
+	if logMean, mean, ok := narrowCell((lo+hi)/2, hi-lo, slope, curvature); ok {
+		return logMean, mean, 0
 	}
 	root, peak := math.Sqrt(curvature), slope/curvature
 	lo, hi = (lo-peak)*root, (hi-peak)*root
@@ -129,3 +143,6 @@ func integrateCell(lo, hi, width, slope, curvature float64) (logMean, mean, vari
 	variance = min(max(1+lo*near-hi*far-mean*mean, 1e-12), 1-1e-9)
 	return slope*peak/2 + math.Log(mass*math.Sqrt(2*math.Pi)/(root*width)), peak + unit*mean, variance / curvature
 }
+
+// element is m.At without a copy of m, which took over a third of the time of a score.
+func element(m *linalg.Matrix, i, j int) float64 { return m.Data[i*m.Stride+j] }

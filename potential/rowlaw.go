@@ -27,7 +27,10 @@ type rowLaw struct {
 	linear    linalg.Matrix
 	precision []linalg.Matrix // of a diagonal mixture, each has the one row i
 	sharpest  []float64       // the largest precision of each coordinate
+	variance  []float64       // of each coordinate, in the whole mixture
 	ones      []float64
+
+	narrowForms linalg.Matrix // endForms transposed, if it has at most mostNarrowForms entries
 
 	whole func() *Conditional // draws rows of which nothing is given
 }
@@ -38,11 +41,15 @@ type column struct {
 	coordinate int           // or −1
 	logOdds    linalg.Matrix // the logarithm of Probabilities, transposed
 	entropy    []float64     // of each component's Probabilities
+	logBroken  []float64     // the log-probability of each outcome in a broken cell
 	cumulative linalg.Matrix // 0, and then the running sums of each row of Probabilities
 }
 
 // mostLifted is the most columns of a model that drops dimensions, if it is to take gaps.
 const mostLifted = 512
+
+// mostNarrowForms is the size of a table that stays in a level 1 cache of 32 kB.
+const mostNarrowForms = 4096
 
 func (m *Model) newRowLaw() (*rowLaw, error) {
 	frame, memory := &m.frame, m.bridge.Memory()
@@ -61,9 +68,18 @@ func (m *Model) newRowLaw() (*rowLaw, error) {
 		l.kinds, l.error = make([]Kind, m.width), memory*memory
 	}
 	l.tabulateGradients()
-	coordinates := 0
+	if l.layout.Size()*len(v) <= mostNarrowForms {
+		l.narrowForms = l.endForms().T()
+	}
+	coordinates, weights := 0, v.Weights()
+	l.variance = make([]float64, l.layout.Dim)
+	for k, c := range l.mixture {
+		for i, mean := range c.Mean {
+			l.variance[i] += weights[k] * (mean*mean + c.Covariance.At(i, i))
+		}
+	}
 	for j := range l.kinds {
-		c := newColumn(&l.kinds[j])
+		c := newColumn(&l.kinds[j], weights)
 		if c.HasCoordinate() {
 			c.coordinate, l.logVolume = coordinates, l.logVolume+math.Log(l.scale[coordinates])
 			coordinates++
@@ -107,7 +123,7 @@ func (l *rowLaw) tabulateGradients() {
 	}
 }
 
-func newColumn(kind *Kind) column {
+func newColumn(kind *Kind, weights []float64) column {
 	c, k := column{Kind: kind, coordinate: -1}, len(kind.Probabilities)
 	if k == 0 {
 		return c
@@ -121,6 +137,14 @@ func newColumn(kind *Kind) column {
 			logP := math.Log(max(p, 1e-300))
 			c.logOdds.Row(i)[k], c.entropy[k], sums[i+1] = logP, c.entropy[k]-p*logP, sums[i]+p
 		}
+	}
+	// A broken cell is as likely to hold another row's outcome as to hold any outcome at all.
+	for i := range n {
+		share := 0.0
+		for k, w := range weights {
+			share += w * kind.Probabilities[k][i]
+		}
+		c.logBroken = append(c.logBroken, math.Log((share+1/float64(n))/2))
 	}
 	return c
 }

@@ -19,6 +19,7 @@ type Conditional struct {
 	law   *rowLaw
 	given []float64 // a row, with NaN for each free cell
 	label uint64    // of its fork of a stream
+	step  step      // drawStep, bound once so that a call does not allocate
 
 	*tables          // of the free coordinates
 	free       []int // the place among those of each coordinate; any place for one that is given
@@ -84,7 +85,7 @@ func newConditional(m *Model, l *rowLaw, p *posterior) *Conditional {
 		component.LogWeight = math.Log(w)
 		v, c.components = append(v, component), append(c.components, k)
 	}
-	c.tables = v.tabulate(0)
+	c.tables, c.step = v.tabulate(0), c.drawStep
 	return c
 }
 
@@ -93,7 +94,7 @@ func (c *Conditional) Sample(dst []float64, stream rng.Stream) error {
 	return c.model.run(&job{n: c.model.count(dst), dst: dst, stream: stream}, 0, c.step)
 }
 
-func (c *Conditional) step(m *Model, j job, arena *block.Arena) {
+func (c *Conditional) drawStep(m *Model, j job, arena *block.Arena) {
 	// A column that follows from others can pass its bounds, where the components do not
 	// quite keep to them. Such a row is drawn again, and after so many tries is clamped.
 	const tries = 32
