@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -180,4 +181,17 @@ func TestAwkwardTables(t *testing.T) {
 	s.fails("fit ids.csv -o m.json", exitFailure, "ids or free text")
 	s.write("stray.csv", "x,y\n1,2\n3,oops\n5,6\n7,8\n")
 	s.fails("fit stray.csv -o m.json", exitFailure, "give it to -missing")
+}
+
+func TestScoreExplainsInNamesAndLevels(t *testing.T) {
+	s := mixedShell(t)
+	s.write("new.csv", "id,plan,size,visits,paid\nu,<=5K,10,5,True\nv,gold,20,,True\nw,=1+1,90,5,\n")
+	s.ok("score mixed.json new.csv -explain -below 0.001 -o why.csv")
+	var got []string
+	for _, row := range s.cells(s.read("why.csv")) {
+		got = append(got, row[5], row[6])
+	}
+	if !regexp.MustCompile(`^suspect expected plan a,size=b size (29|30)[.0-9]*$`).MatchString(strings.Join(got, " ")) {
+		t.Errorf("got %q", got)
+	}
 }

@@ -37,8 +37,9 @@ type batch struct {
 	pairs   []float64 // the values of the paired rows
 	results []float64
 
-	scratch []float64         // for compute
-	scores  []potential.Score // for compute
+	scratch      []float64               // for compute
+	scores       []potential.Score       // for compute
+	explanations []potential.Explanation // for compute
 
 	piece *piece // of the paired table
 	block table.Block

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 )
 
 // unseen is the value of a label that is not among Options.Levels.
@@ -36,6 +37,18 @@ func (d *dictionary) find(label []byte) int {
 		}
 	}
 	return unseen
+}
+
+// LabelText returns a label as UTF-8. One that is not UTF-8 already is read as Latin-1.
+func LabelText(label string) string {
+	if utf8.ValidString(label) {
+		return label
+	}
+	var text []rune
+	for _, b := range []byte(label) {
+		text = append(text, rune(b))
+	}
+	return string(text)
 }
 
 var truthKeys = [2][]byte{[]byte("false"), []byte("true")}
@@ -83,7 +96,11 @@ func (t *textSource) level(known *dictionary, label []byte) (float64, error) {
 	if t.isGapLabel(label) {
 		return t.gap(label)
 	}
-	return float64(known.find(label)), nil
+	number := known.find(label)
+	if number == unseen && !utf8.Valid(label) {
+		number = known.find([]byte(LabelText(string(label))))
+	}
+	return float64(number), nil
 }
 
 // isGapLabel reports whether a cell of a category has no value. Words such as None and ?

@@ -43,6 +43,7 @@ type Options struct {
 
 	// Levels are those of a model or of another table, for each of the Width columns, and
 	// nil for one of numbers. A label is read as its index there, or as −1 if it is new.
+	// One that is not UTF-8 also matches its LabelText.
 	Levels [][]string
 
 	// Size is the length in bytes of a regular file, or 0 for anything else. With it, a

@@ -26,6 +26,10 @@ type Layout struct {
 	Names   []string   // of the values; nil gives x1, x2, …
 	Levels  [][]string // as in Info; a category is written as its label
 
+	// AnyColumn, if not nil, has the levels of each column of some other table. The last
+	// value is then a cell of that table, from the column whose number is the value before.
+	AnyColumn [][]string
+
 	// Fill, if it reads text, has a CSV repeat its rows after the Leading columns, cell for
 	// cell, with the values only in their gaps. Carried is then not used.
 	Fill *Reader
@@ -52,7 +56,7 @@ type Leading struct {
 type Writer struct {
 	dst      io.Writer
 	layout   Layout
-	levels   [][][]byte // for each value, its levels as cells
+	levels   [][][]byte // for each value, and then for each of AnyColumn, its levels as cells
 	perRow   int        // values in a .npy for each input row
 	perEntry int        // values for each index of a .npy's first dimension
 	start    int64      // where a header that has to be replaced is
@@ -103,6 +107,7 @@ func NewWriter(dst io.Writer, layout Layout) (*Writer, error) {
 	switch {
 	case layout.Format == CSV:
 		header, w.levels = w.csvHeader(), levelCells(layout.Levels, layout.Width)
+		w.levels = append(w.levels, levelCells(layout.AnyColumn, len(layout.AnyColumn))...)
 	case layout.Rows >= 0:
 		header = w.npyHeader(layout.Rows)
 	default:
@@ -225,6 +230,9 @@ func (w *Writer) appendRow(dst []byte, values []float64) []byte {
 		dst = append(dst, `""`...) // readers skip a line with nothing but separators
 	}
 	for j, x := range values {
+		if w.layout.AnyColumn != nil && j == len(values)-1 && values[j-1] >= 0 {
+			j = len(values) + int(values[j-1])
+		}
 		dst = append(w.appendValue(dst, j, x), ',')
 	}
 	dst[len(dst)-1] = '\n'

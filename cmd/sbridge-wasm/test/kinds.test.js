@@ -74,3 +74,20 @@ test("a fit finds the kinds that the command finds", () => {
   assert.match(sbridge.fit(numbers, { components: 2, categorical: ["count"] }).kinds[1], /^category/);
   assert.deepEqual(sbridge.fit(numbers, { components: 2, plain: true }).kinds, ["real numbers", "real numbers"]);
 });
+
+test("explanations are the command's", () => {
+  const { suspect, expected, shares } = model.explain(sbridge.readTable(holes, { like: model }));
+  const lines = command("score kinds.json - -explain", holes).trim().split("\n").slice(1);
+  assert.equal(lines.length, suspect.length);
+  lines.forEach((line, i) => {
+    const [name, cell] = line.split(",").slice(-2);
+    const own = shares.subarray(i * width, (i + 1) * width);
+    assert.deepEqual([columns?.[suspect[i]], own.indexOf(Math.max(...own))], [name, suspect[i]]);
+    assertNear([expected[i]], [name === "name" ? (levels?.[1].indexOf(cell) ?? NaN) : Number(cell)], 1e-9);
+  });
+});
+
+test("the levels of a Windows-1252 file match those of like", () => {
+  const read = (/** @type {string | Uint8Array} */ file) => sbridge.readTable(file, { like: model }).rows;
+  assert.deepEqual(read(Buffer.from(holes, "latin1")), read(holes));
+});

@@ -141,6 +141,8 @@ export interface Model extends Description {
   simulate(starts: number | Rows, options?: SimulateOptions): Paths;
   /** Scores the cells that each row has; with `given`, as the end point from the same row of those starts. */
   score(rows: Rows, options?: { given?: Rows }): Scores;
+  /** Finds the cell of each row that fits the others worst. An ordinary row has one too, so look at its tail first. */
+  explain(rows: Rows): Explanations;
   /** Fills the gaps. The levels of the result are the model's, and then any others of the table. */
   impute(rows: Rows, options?: ImputeOptions): Table;
   /** Returns the model file. */
@@ -220,4 +222,13 @@ export interface Scores {
   error: Float64Array;
   /** The share of rows like the fitted ones that would score lower, if the model knows it. */
   tail?: Float64Array;
+}
+
+export interface Explanations {
+  /** The number of the column that is most to blame, from 0, or −1 for a row of nothing but gaps. */
+  suspect: Float64Array;
+  /** That column's median given the other cells, or the number of its likeliest level. */
+  expected: Float64Array;
+  /** Each cell's share of the blame, laid out as the rows are. */
+  shares: Float64Array;
 }

@@ -132,6 +132,11 @@ class Model {
     return this.#call("score", { rows: asTable(rows) }, { ...rest, given: asTable(given) });
   }
 
+  /** @type {api.Model["explain"]} */
+  explain(rows) {
+    return this.#call("explain", { rows: asTable(rows) });
+  }
+
   /** @type {api.Model["impute"]} */
   impute(rows, options) {
     return this.#call("impute", { rows: asTable(rows) }, options);

@@ -53,6 +53,7 @@ var operations = map[string]operation{
 	"mean":       decoding((*Engine).mean),
 	"drift":      decoding((*Engine).drift),
 	"simulate":   decoding((*Engine).simulate),
+	"explain":    decoding((*Engine).explain),
 	"score":      decoding((*Engine).score),
 	"impute":     decoding((*Engine).impute),
 	"readTable":  decoding((*Engine).readTable),

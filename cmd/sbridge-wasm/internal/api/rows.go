@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
+	"github.com/sbridge/sbridge/potential/table"
 )
 
 // A tableArgument is a Table of sbridge.d.ts, or bare rows.
@@ -108,23 +108,11 @@ func listsOf(levels [][]string) (lists levelLists) {
 	for _, names := range levels {
 		labels := make([]string, len(names))
 		for i, name := range names {
-			labels[i] = labelOf(name)
+			labels[i] = table.LabelText(name) // JSON would make all stray bytes alike
 		}
 		lists = append(lists, labels)
 	}
 	return lists
-}
-
-// labelOf reads a level that is not UTF-8 as Latin-1, since JSON would make all its stray bytes alike.
-func labelOf(level string) string {
-	if utf8.ValidString(level) {
-		return level
-	}
-	var label []rune
-	for _, b := range []byte(level) {
-		label = append(label, rune(b))
-	}
-	return string(label)
 }
 
 // inGo returns the levels with nil for each empty list, or nil if all are empty.

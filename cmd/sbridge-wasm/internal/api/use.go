@@ -171,6 +171,22 @@ func (e *Engine) score(a use[scoreOptions]) (any, error) {
 	return result, nil
 }
 
+func (e *Engine) explain(a use[struct{}]) (any, error) {
+	model, t, n, err := a.open(e)
+	if err != nil {
+		return nil, err
+	}
+	explanations, shares := make([]potential.Explanation, n), make([]float64, len(t.Rows))
+	if err := model.Explain(explanations, shares, t.Rows); err != nil {
+		return nil, err
+	}
+	suspect, expected := make([]float64, n), make([]float64, n)
+	for i, explanation := range explanations {
+		suspect[i], expected[i] = float64(explanation.Suspect), explanation.Expected
+	}
+	return object{"suspect": e.array(suspect), "expected": e.array(expected), "shares": e.array(shares)}, nil
+}
+
 func (e *Engine) scoreGiven(dst []potential.Score, model *potential.Model, rows []float64, given *tableArgument) error {
 	starts, err := e.table("given", given, layoutOf(model))
 	if err != nil {
