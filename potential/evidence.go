@@ -29,6 +29,16 @@ type evidence struct {
 
 	gaps, impossible int
 	logMeasure       float64 // takes a density of the known coordinates to one of the cells
+	measure          float64 // a factor that read has yet to add to logMeasure
+}
+
+// stretch multiplies the measure by a factor. One logarithm then serves a whole row, unless that would overflow.
+func (e *evidence) stretch(factor float64) {
+	if product := e.measure * factor; product > 1e-300 && product < 1e300 {
+		e.measure = product
+	} else {
+		e.logMeasure += math.Log(max(factor, 1e-300))
+	}
 }
 
 // farthest stands for infinity, as the end of a cell at a bound.
@@ -43,7 +53,7 @@ func (e *evidence) width(i int) float64 { return min(max(e.above[i]-e.below[i], 
 // read sets e from a row.
 func (l *rowLaw) read(e *evidence, row []float64, arena *block.Arena) {
 	d, floats := l.layout.Dim, arena.Zeros(len(row)+3*l.layout.Dim)
-	*e = evidence{row: floats[3*d:], outcomes: arena.Ints(len(row)), point: floats[:d], below: floats[d : 2*d], above: floats[2*d : 3*d]}
+	*e = evidence{row: floats[3*d:], outcomes: arena.Ints(len(row)), point: floats[:d], below: floats[d : 2*d], above: floats[2*d : 3*d], measure: 1}
 	copy(e.row, row)
 	for i := range e.below {
 		e.below[i] = math.NaN()
@@ -68,6 +78,7 @@ func (l *rowLaw) read(e *evidence, row []float64, arena *block.Arena) {
 			}
 		}
 	}
+	e.logMeasure += math.Log(e.measure)
 	if e.gaps+derived == len(row) && e.impossible == 0 {
 		e.gaps = len(row) // nothing is known
 	}
@@ -92,17 +103,20 @@ func (l *rowLaw) readCell(e *evidence, c *column, cell float64) (outcome int) {
 	}
 	if e.below[i] = 0; c.Step == 0 && !math.IsInf(entry, 0) {
 		e.point[i] = entry
-		e.logMeasure += math.Log(max(slope, 1e-300))
+		e.stretch(slope)
 		return outcome
 	}
-	below, _ := l.entry(c, cell-c.Step/2)
-	above, _ := l.entry(c, cell+c.Step/2)
+	below, above := entry-slope*c.Step/2, entry+slope*c.Step/2
+	if c.Map == nil || !c.Map.isStraight(cell-c.Step/2, cell+c.Step/2) {
+		below, _ = l.entry(c, cell-c.Step/2)
+		above, _ = l.entry(c, cell+c.Step/2)
+	}
 	if math.IsInf(entry, 0) { // with no step and no map, a bound takes all that lies beyond it
 		entry = (cell - l.center[i]) / l.scale[i]
 		below, above = min(below, entry), max(above, entry)
 	}
 	e.point[i], e.below[i], e.above[i] = entry, max(below-entry, -farthest), min(above-entry, farthest)
 	// Whole numbers and bounds get a probability, and decimals the mean density over their step.
-	e.logMeasure += math.Log(e.width(i) / min(1, cmp.Or(c.Step, 1)))
+	e.stretch(e.width(i) / min(1, cmp.Or(c.Step, 1)))
 	return outcome
 }

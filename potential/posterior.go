@@ -185,21 +185,24 @@ func (p *posterior) leanOf(a, hi int) linalg.Matrix {
 
 // eliminate integrates the unknown coordinates out of each component, and adds their entropy to its own.
 func (l *rowLaw) eliminate(p *posterior, entropies []float64, arena *block.Arena) {
+	const logTwoPi = 1.8378770664093455
 	n, k, m := len(p.listed), len(p.weights), p.unknown
 	if m == 0 {
 		return
 	}
 	arena.Place(&p.variance, m, k)
-	volume, spare := linalg.Repeat(arena.Zeros(k), 1), arena.Matrix(n, k)
+	volume, spare, negated := arena.Zeros(k), arena.Matrix(n, k), arena.Floats(k)
 	for a := range m {
 		variance, rest := p.variance.Row(a), n-a-1
 		kernel.Divide(variance, l.ones, p.curvature.Row(a))
-		if kernel.AddLog(volume.Data, variance); p.lean.Rows == 0 || rest == 0 {
+		if kernel.AddLog(volume, variance); p.lean.Rows == 0 || rest == 0 {
 			continue
 		}
 		joint, lean := p.leanOf(a, n), spare.RowRange(0, rest)
-		kernel.Hadamard(lean, joint, linalg.Repeat(variance, rest))
-		kernel.Combine(lean, -1, lean, 0, lean, 0, lean)
+		for i, v := range variance {
+			negated[i] = -v
+		}
+		kernel.Hadamard(lean, joint, linalg.Repeat(negated, rest))
 		kernel.AddHadamard(p.slope.RowRange(a+1, n), lean, linalg.Repeat(p.slope.Row(a), rest))
 		kernel.AddHadamard(p.curvature.RowRange(a+1, n), lean, joint)
 		for b := a + 1; b < min(m, n-1); b++ {
@@ -208,13 +211,16 @@ func (l *rowLaw) eliminate(p *posterior, entropies []float64, arena *block.Arena
 		kernel.Affine(joint, lean, nil, nil, nil)
 	}
 	// Each integral is √(2π·variance) times the peak, which is slope²·variance/2 above the point.
-	slopes, rises, peaks := p.slope.RowRange(0, m), spare.RowRange(0, m), arena.Zeros(k)
-	kernel.Hadamard(rises, slopes, p.variance)
-	kernel.AddHadamard(linalg.Repeat(peaks, m), rises, slopes)
-	terms, within := linalg.Repeat(p.weights, 1), linalg.Repeat(entropies, 1)
-	constants := [2]float64{float64(m) * math.Log(2*math.Pi) / 2, float64(m) * math.Log(2*math.Pi*math.E) / 2}
-	kernel.CombineRows(terms, 1, terms, 0.5, volume, 0.5, linalg.Repeat(peaks, 1), nil, constants[:1])
-	kernel.CombineRows(within, 1, within, 0.5, volume, 0, volume, nil, constants[1:])
+	for a := range m {
+		variances, weights := p.variance.Row(a)[:k], p.weights[:k]
+		for i, slope := range p.slope.Row(a)[:k] {
+			weights[i] += slope * slope * variances[i] / 2
+		}
+	}
+	for i, v := range volume {
+		logRoot := (v + float64(m)*logTwoPi) / 2
+		p.weights[i], entropies[i] = p.weights[i]+logRoot, entropies[i]+logRoot+float64(m)/2
+	}
 }
 
 // solve returns a row for each unknown coordinate, for the components from lo up to hi: its

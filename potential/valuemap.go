@@ -58,6 +58,12 @@ func (m *Map) score(x, low, high float64) (score, slope float64) {
 	return m.Scores[i] + slope*(x-m.Values[i]), slope
 }
 
+// isStraight reports whether all from lo to hi lies between two neighbouring knots.
+func (m *Map) isStraight(lo, hi float64) bool {
+	i := segment(m.Values, lo)
+	return m.Values[i] <= lo && hi <= m.Values[i+1]
+}
+
 // value is the inverse of score.
 func (m *Map) value(score, low, high float64) float64 {
 	i := segment(m.Scores, score)
