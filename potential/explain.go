@@ -61,7 +61,7 @@ func (m *Model) explainStep(j job, arena *block.Arena) {
 	})
 	l.overRows(blanked, false, arena, func(i int, p posterior) {
 		if e := &j.explanations[i]; e.Suspect >= 0 {
-			m.imputeRow(blanked.Row(i), l, &p, arena)
+			m.imputeRow(blanked.Row(i), l, &p, e.Suspect, arena)
 			e.Expected = blanked.At(i, e.Suspect)
 		}
 	})

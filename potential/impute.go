@@ -1,6 +1,7 @@
 package potential
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sbridge/sbridge/internal/block"
@@ -34,17 +35,21 @@ func (m *Model) infer(j *job, do step) (err error) {
 
 func (m *Model) imputeStep(j job, arena *block.Arena) {
 	j.law.overRows(m.rows(j.ends), false, arena, func(i int, p posterior) {
-		m.imputeRow(m.rows(j.dst).Row(i), j.law, &p, arena)
+		m.imputeRow(m.rows(j.dst).Row(i), j.law, &p, -1, arena)
 	})
 }
 
-// imputeRow sets dst to the row of a posterior, with the best value for each gap.
-func (m *Model) imputeRow(dst []float64, l *rowLaw, p *posterior, arena *block.Arena) {
+// imputeRow sets dst to the row of a posterior, with the best value for each gap. If only is a column
+// and not −1, the other gaps may stay open.
+func (m *Model) imputeRow(dst []float64, l *rowLaw, p *posterior, only int, arena *block.Arena) {
 	var means linalg.Matrix
 	if p.unknown > 0 && p.gaps > 0 {
 		means = p.solve(0, len(p.weights), nil, arena)
 	}
-	m.fill(dst, l, p, func(_ int, c *column) float64 {
+	m.fill(dst, l, p, func(j int, c *column) float64 {
+		if only >= 0 && j != only && !l.related {
+			return math.NaN()
+		}
 		if c.coordinate < 0 {
 			return c.cell(likeliest(p.shares(c, arena)))
 		}

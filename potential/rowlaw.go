@@ -22,6 +22,7 @@ type rowLaw struct {
 
 	columns []column
 	kinds   []Kind // those of the columns
+	related bool   // whether any column follows from others
 
 	// The gradient of each component's logarithm along coordinate i is linear[i] − precision[i]·point.
 	linear    linalg.Matrix
@@ -84,7 +85,7 @@ func (m *Model) newRowLaw() (*rowLaw, error) {
 			c.coordinate, l.logVolume = coordinates, l.logVolume+math.Log(l.scale[coordinates])
 			coordinates++
 		}
-		l.columns = append(l.columns, c)
+		l.columns, l.related = append(l.columns, c), l.related || c.Relation != nil
 	}
 	l.whole = sync.OnceValue(func() *Conditional { return newConditional(m, l, nil) })
 	return l, nil

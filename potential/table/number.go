@@ -45,9 +45,9 @@ func (m marks) parse(text []byte) (x float64, ok bool) {
 }
 
 // isNumber reports whether text is a number with either decimal mark. It allocates nothing
-// for True and False, which a row may hold.
+// for a word or a gap, which a row may hold.
 func isNumber(text []byte) bool {
-	if _, isTruth := truth(text); isTruth {
+	if !bytes.ContainsFunc(text, unicode.IsDigit) {
 		return false
 	}
 	_, ok := (point | comma).parse(text)
