@@ -2,7 +2,10 @@
 // watches a machine with eight sensors, and says of each reading how unusual it is.
 //
 // A reading is a line of eight numbers with commas between them. Each gets its answer at
-// once: the line's number, the log-density, the tail probability, and "ok" or "alarm".
+// once: the line's number, the log-density, the tail probability, and "ok" or "alarm". An
+// alarm also names the sensor that is most to blame, and what it should read. A dead
+// sensor gives an empty cell, NaN or its error code, and the others are judged without it.
+// If all are dead, the verdict is "silent".
 //
 //	go run ./cmd/sbridge-edge/readings -n 5 -seed 2 | go run ./cmd/sbridge-edge
 //
@@ -19,7 +22,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/sbridge/sbridge/potential"
@@ -32,6 +37,9 @@ var modelFile []byte
 
 // falseAlarms is the share of ordinary readings that raise an alarm.
 const falseAlarms = 0.001
+
+// errorCode is what a sensor reads when it knows that it has failed.
+const errorCode = "-999"
 
 func main() {
 	if err := watch(os.Stdin, os.Stdout, os.Stderr); err != nil {
@@ -47,7 +55,8 @@ func watch(in io.Reader, out, complaints io.Writer) error {
 		return err
 	}
 	readings, err := table.Open(in, "input", table.Options{
-		Names: m.model.Columns, Width: m.model.Width(), Levels: m.model.Levels(), Missing: m.model.Missing,
+		Names: m.model.Columns, Width: m.model.Width(), Levels: m.model.Levels(),
+		Gaps: true, Missing: append([]string{errorCode}, m.model.Missing...),
 	})
 	if err != nil {
 		return err
@@ -66,9 +75,10 @@ func watch(in io.Reader, out, complaints io.Writer) error {
 // A monitor holds all the memory that a reading needs, so that answering one allocates
 // nothing. Goroutines can share the model, but each needs a monitor of its own.
 type monitor struct {
-	model *potential.Model
-	score [1]potential.Score
-	text  []byte
+	model       *potential.Model
+	score       [1]potential.Score
+	explanation [1]potential.Explanation
+	text        []byte
 }
 
 func newMonitor() (*monitor, error) {
@@ -78,6 +88,9 @@ func newMonitor() (*monitor, error) {
 	}
 	if !model.HasTail() {
 		return nil, errors.New("the model has no tail probabilities; fit it to one table, without -k")
+	}
+	if model.Columns == nil {
+		return nil, errors.New("the model has no names for its sensors; fit it to a table with a header")
 	}
 	return &monitor{model: model}, nil
 }
@@ -91,13 +104,33 @@ func (m *monitor) answer(readings *table.Reader) ([]byte, error) {
 	if err := m.model.Score(m.score[:], row); err != nil {
 		return nil, fmt.Errorf("%s: %w", readings.Where(readings.Line()), err)
 	}
-	score, verdict := m.score[0], ",ok\n"
-	if score.Tail < falseAlarms {
-		verdict = ",alarm\n"
-	}
+	score := m.score[0]
 	m.text = strconv.AppendInt(m.text[:0], readings.Line(), 10)
 	m.text = strconv.AppendFloat(append(m.text, ','), score.LogDensity, 'g', 6, 64)
 	m.text = strconv.AppendFloat(append(m.text, ','), score.Tail, 'g', 3, 64)
-	m.text = append(m.text, verdict...)
-	return m.text, nil
+	switch {
+	case !slices.ContainsFunc(row, func(cell float64) bool { return !math.IsNaN(cell) }):
+		m.text = append(m.text, ",silent,,"...)
+	case score.Tail < falseAlarms:
+		err = m.appendAlarm(row)
+	default:
+		m.text = append(m.text, ",ok,,"...)
+	}
+	m.text = append(m.text, '\n')
+	return m.text, err
+}
+
+// appendAlarm adds to the answer the suspect of a row, and the value expected there.
+func (m *monitor) appendAlarm(row []float64) error {
+	if err := m.model.Explain(m.explanation[:], nil, row); err != nil {
+		return err
+	}
+	e := m.explanation[0]
+	m.text = append(append(append(m.text, ",alarm,"...), m.model.Columns[e.Suspect]...), ',')
+	if kinds := m.model.Kinds(); kinds != nil && kinds[e.Suspect].Levels != nil {
+		m.text = append(m.text, kinds[e.Suspect].Levels[int(e.Expected)]...)
+	} else {
+		m.text = strconv.AppendFloat(m.text, e.Expected, 'g', 4, 64)
+	}
+	return nil
 }

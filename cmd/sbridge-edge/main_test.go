@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func (s sensor) Read(b []byte) (int, error) { return copy(b, s), nil }
 
 // answering returns a function that has m read and answer the line once more.
 func answering(t testing.TB, m *monitor, line string) func() {
-	readings, err := table.Open(io.MultiReader(strings.NewReader(line+"\n"), sensor(line+"\n")), "input", table.Options{Width: m.model.Width()})
+	readings, err := table.Open(io.MultiReader(strings.NewReader(line+"\n"), sensor(line+"\n")), "input", table.Options{Width: m.model.Width(), Gaps: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,14 +74,25 @@ func TestWatchCarriesOnPastGarbledLines(t *testing.T) {
 	var verdicts []string
 	for line := range strings.Lines(out.String()) {
 		fields := strings.Split(line, ",")
-		verdicts = append(verdicts, fields[0]+" "+fields[3])
+		verdicts = append(verdicts, fields[0]+" "+fields[3]+", ")
 	}
-	if got, want := strings.Join(verdicts, ""), "1 ok\n3 alarm\n7 ok\n"; got != want {
+	if got, want := strings.Join(verdicts, ""), "1 ok, 3 alarm, 5 ok, 7 ok, "; got != want {
 		t.Errorf("verdicts %q, want %q", got, want)
 	}
-	for _, want := range []string{"line 2, column 3: the row ends after 2 of 8", `line 4, column 1: "x40"`, "line 5, ", "line 6, column 1: a quote"} {
+	for _, want := range []string{"line 2, column 3: the row ends after 2 of 8", `line 4, column 1: "x40"`, "line 6, column 1: a quote"} {
 		if !strings.Contains(complaints.String(), want) {
 			t.Errorf("%q is not in %q", want, &complaints)
+		}
+	}
+}
+
+func TestWatchNamesTheSuspectBesideADeadSensor(t *testing.T) {
+	for _, motor := range []string{"40", "", "NaN", errorCode} {
+		var out strings.Builder
+		in := strings.Join([]string{motor + idle[2:], motor + straining[2:], strings.Repeat("NaN,", 7) + errorCode}, "\n")
+		err := watch(strings.NewReader(in), &out, &out)
+		if want := regexp.MustCompile(`^1,.*,ok,,\n2,.*,alarm,current,(7\.9|8).*\n3,.*,silent,,\n$`); err != nil || !want.MatchString(out.String()) {
+			t.Errorf("with the motor at %q: %q, %v", motor, &out, err)
 		}
 	}
 }
@@ -94,7 +106,7 @@ func TestWatchStopsWhenNobodyListens(t *testing.T) {
 }
 
 func TestAReadingAllocatesNothing(t *testing.T) {
-	answer := answering(t, mustMonitor(t), running)
+	answer := answering(t, mustMonitor(t), "NaN"+straining[2:])
 	least := math.Inf(1) // of several calls, since the race detector makes a sync.Pool drop items
 	for range 30 {
 		least = min(least, testing.AllocsPerRun(1, answer))

@@ -46,7 +46,6 @@ func writeTables() error {
 	}{
 		{"healthy.csv", pumpColumns, pump(usual, random)},
 		{"today.csv", pumpColumns, pump(usual, random)},
-		{"suspect.csv", pumpColumns, []float64{20, 5.2, 50, 4.2, 50, 5.2, 35, 4.5}},
 		{"drifted.csv", pumpColumns, misread(pump(usual, random), curved)},
 		{"day0.csv", cellColumns, cells(0, random)},
 		{"day1.csv", cellColumns, cells(1, random)},
@@ -62,7 +61,7 @@ func writeTables() error {
 			return err
 		}
 	}
-	return nil
+	return writeLogs(random)
 }
 
 // A duty lists the settings of a pump, in litres a minute, each as often as it is used.

@@ -33,6 +33,7 @@ func main() {
 	seed := flag.Uint64("seed", 1, "seed the random numbers with `N`")
 	flag.Parse()
 	random, out := rng.New(*seed).Rand(), bufio.NewWriter(os.Stdout)
+	fmt.Fprintln(out, "motor,bearing,inlet,outlet,flow,vibration,shaft,current")
 	for range *n {
 		state, separator := random.UintN(16), ""
 		for _, s := range sensors {
