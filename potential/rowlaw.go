@@ -33,7 +33,8 @@ type rowLaw struct {
 
 	narrowForms linalg.Matrix // endForms transposed, if it has at most mostNarrowForms entries
 
-	whole func() *Conditional // draws rows of which nothing is given
+	whole     *Conditional // see unconditional
+	wholeOnce sync.Once
 }
 
 // A column is what a rowLaw holds for one column of a row.
@@ -87,7 +88,6 @@ func (m *Model) newRowLaw() (*rowLaw, error) {
 		}
 		l.columns, l.related = append(l.columns, c), l.related || c.Relation != nil
 	}
-	l.whole = sync.OnceValue(func() *Conditional { return newConditional(m, l, nil) })
 	return l, nil
 }
 

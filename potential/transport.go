@@ -81,7 +81,7 @@ func (m *Model) ControlCost(starts []float64, stream rng.Stream) (cost, standard
 func (m *Model) drawAt(j *job, fraction float64) error {
 	if m.latent && fraction == 1 {
 		law, _ := m.law() // WithKinds has checked it
-		return m.run(j, 0, law.whole().step)
+		return m.run(j, 0, law.unconditional(m).step)
 	}
 	return m.runAt(j, fraction, (*Model).drawStep)
 }

@@ -57,6 +57,13 @@ func (k *Kind) choices() string {
 	return k.String()
 }
 
+// unconditional returns what draws rows of which nothing is given. It is made here and not with
+// the law, so that a program which only scores does not link the code that draws.
+func (l *rowLaw) unconditional(m *Model) *Conditional {
+	l.wholeOnce.Do(func() { l.whole = newConditional(m, l, nil) })
+	return l.whole
+}
+
 // newConditional returns the law given a posterior's row, or the whole law if that is nil.
 func newConditional(m *Model, l *rowLaw, p *posterior) *Conditional {
 	c := &Conditional{model: m, law: l, given: linalg.Scalar(m.width, math.NaN()).Data, free: make([]int, l.layout.Dim)}
