@@ -141,9 +141,9 @@ func (s Square) GainOuter(c float64, x, y []float64) {
 		return
 	}
 	for i := range s.N {
-		row, xi, yi := s.Data[i*s.N:][:s.N], c/2*x[i], c/2*y[i]
+		row, xi, yi := s.Data[i*s.N:][:s.N], x[i], y[i]
 		for j := range row {
-			row[j] += xi*y[j] + yi*x[j]
+			row[j] += c / 2 * (xi*y[j] + yi*x[j]) // in this order, so that a symmetric s stays exactly so
 		}
 	}
 }
