@@ -85,7 +85,7 @@ func (m *Model) Inner() *Model {
 	}
 	if inner.Shape = m.Shape; m.Fit != nil {
 		inner.Fit = new(*m.Fit)
-		inner.Fit.HeldOut, inner.Fit.HeldOutGaps = nil, nil
+		inner.Fit.HeldOut, inner.Fit.Detector = nil, nil
 	}
 	return inner
 }

@@ -35,31 +35,10 @@ type Record struct {
 	Stop       string // why the optimiser stopped
 
 	HeldOutLoss *float64   // the loss on rows left out while the size was chosen, if it was
-	HeldOut     *Quantiles // the scores of those rows, for a model with a normal start
+	HeldOut     *Quantiles // the Typicality of those rows, for a model with a normal start
 
-	// HeldOutGaps holds the same for those rows with cells taken out, by ascending number of gaps.
-	HeldOutGaps []Quantiles
-}
-
-// tail returns the tail probability of a row of the given width. Its logarithm is linear in the
-// number of gaps, between those that have quantiles. A row of gaps alone is as usual as any.
-func (r *Record) tail(typicality float64, gaps, width int) float64 {
-	fewer := r.HeldOut
-	for i := range r.HeldOutGaps {
-		more := &r.HeldOutGaps[i]
-		if more.Gaps > gaps {
-			along := float64(gaps-fewer.Gaps) / float64(more.Gaps-fewer.Gaps)
-			if along == 0 {
-				break
-			}
-			return math.Pow(fewer.Tail(typicality), 1-along) * math.Pow(more.Tail(typicality), along)
-		}
-		fewer = more
-	}
-	if gaps == width {
-		return 1
-	}
-	return fewer.Tail(typicality)
+	// Detector, if there is one, joins HeldOut in setting the tail probabilities.
+	Detector *Detector
 }
 
 // Quantiles describe the law of the scores of new rows: the share Probabilities[i] of
@@ -84,13 +63,22 @@ func (q *Quantiles) Validate() error {
 // the lower half of them, and never faster than by a factor of e for each nat.
 func (q *Quantiles) Tail(score float64) float64 {
 	p, s := q.Probabilities, q.Scores
-	switch above, _ := slices.BinarySearch(s, score); above {
-	case 0:
-		middle := len(s) / 2
-		return p[0] * math.Exp((score-s[0])/max(1, (s[middle]-s[0])/(1e-9+math.Log(p[middle]/p[0]))))
-	case len(s):
+	switch {
+	case !(score > s[0]):
+		return math.Exp(q.logTail(score))
+	case score > s[len(s)-1]:
 		return 1
-	default:
-		return p[above-1] + (p[above]-p[above-1])*(score-s[above-1])/(s[above]-s[above-1])
 	}
+	above, _ := slices.BinarySearch(s, score)
+	return p[above-1] + (p[above]-p[above-1])*(score-s[above-1])/(s[above]-s[above-1])
+}
+
+// logTail returns the logarithm of Tail, however far out the score is.
+func (q *Quantiles) logTail(score float64) float64 {
+	p, s := q.Probabilities, q.Scores
+	if score > s[0] {
+		return math.Log(q.Tail(score))
+	}
+	middle := len(s) / 2
+	return math.Log(p[0]) + (score-s[0])/max(1, (s[middle]-s[0])/(1e-9+math.Log(p[middle]/p[0])))
 }

@@ -12,7 +12,7 @@ import (
 type Score struct {
 	LogDensity float64 // in the data's units
 	Error      float64 // an estimate of the size of the numerical error of LogDensity
-	Tail       float64 // the share of new rows like the fitted ones that would score lower; NaN if unknown
+	Tail       float64 // the share of new rows like the fitted ones that would be more unusual; NaN if unknown
 }
 
 // HasTail reports whether the model knows the tail probabilities of its scores.
@@ -61,16 +61,20 @@ func (m *Model) ScoreGiven(dst []Score, rows, starts []float64) error {
 }
 
 func (m *Model) scoreStep(j job, arena *block.Arena) {
+	m.scoreComplete(&j, arena)
+	m.setTails(&j, arena)
+}
+
+// scoreComplete scores the rows of a plain model, and leaves their typicality in each Tail.
+func (m *Model) scoreComplete(j *job, arena *block.Arena) {
 	g := m.bridge.density()
 	var end forms.Block
 	end.Init(g.joint, g.coef.Rows, kernel.Pad(j.n), arena)
 	m.frame.inverse.LoadShifted(end.Points, m.rows(j.ends), g.shift, arena)
 	g.score(j.scores, &end, arena)
-	m.toDataUnits(&j, arena)
-	if m.HasTail() {
-		for i := range j.scores {
-			j.scores[i].Tail = m.Fit.HeldOut.Tail(j.scores[i].LogDensity)
-		}
+	m.toDataUnits(j, arena)
+	for i := range j.scores {
+		j.scores[i].Tail = j.scores[i].LogDensity
 	}
 }
 
@@ -83,24 +87,23 @@ func (m *Model) gappedScoreStep(j job, arena *block.Arena) {
 			filled.ends[at] = m.frame.Center[at%m.width]
 		}
 	}
-	m.scoreStep(filled, arena)
+	m.scoreComplete(&filled, arena)
 	j.law.overRows(rows, false, arena, func(i int, p posterior) {
 		if p.gaps > 0 {
-			j.scores[i] = m.scoreOf(j.law, &p)
+			j.scores[i] = j.law.scoreOf(&p)
 		}
 	})
+	m.setTails(&j, arena)
 }
 
 func (m *Model) latentScoreStep(j job, arena *block.Arena) {
-	j.law.overRows(m.rows(j.ends), false, arena, func(i int, p posterior) { j.scores[i] = m.scoreOf(j.law, &p) })
+	j.law.overRows(m.rows(j.ends), false, arena, func(i int, p posterior) { j.scores[i] = j.law.scoreOf(&p) })
+	m.setTails(&j, arena)
 }
 
-func (m *Model) scoreOf(l *rowLaw, p *posterior) Score {
-	s := Score{p.logMass + p.logMeasure + logImpossible*float64(p.impossible), l.error + math.Abs(p.correction), math.NaN()}
-	if m.HasTail() {
-		s.Tail = m.Fit.tail(l.typicality(p), p.gaps, m.width)
-	}
-	return s
+// scoreOf leaves the row's typicality in the Tail.
+func (l *rowLaw) scoreOf(p *posterior) Score {
+	return Score{p.logMass + p.logMeasure + logImpossible*float64(p.impossible), l.error + math.Abs(p.correction), l.typicality(p)}
 }
 
 // typicality is the log-density that the row's point and levels would have on average, were
@@ -109,7 +112,7 @@ func (l *rowLaw) typicality(p *posterior) float64 {
 	return p.logMass - p.entropy - l.logVolume + logImpossible*float64(p.impossible)
 }
 
-// Typicality sets dst[i] to the statistic of row i that the quantiles of a Record describe.
+// Typicality sets dst[i] to the statistic of row i that Record.HeldOut describes.
 // For a complete row of a plain model it is the log-density, with the start taken as forgotten.
 func (m *Model) Typicality(dst, rows []float64) error {
 	checkLength(len(dst), m.count(rows))

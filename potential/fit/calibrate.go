@@ -12,8 +12,8 @@ import (
 	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
-// calibrate records the held-out loss of the winner and, if its size was chosen and it has a
-// law of its own, the quantiles of its held-out scores. θ is the final potential.
+// calibrate records the held-out loss of the winner and, if it has a law of its own, what
+// its tail probabilities need. θ is the final potential.
 func (cv *crossValidation) calibrate(result *Result, winner *candidate, theta linalg.Matrix) error {
 	t, record := cv.task, result.Model.Fit
 	if t.start == potential.SampledStart {
@@ -45,30 +45,19 @@ func (cv *crossValidation) calibrate(result *Result, winner *candidate, theta li
 	if median := q.Scores[min(half, len(q.Scores)-1)]; (median-scores[lowest])*weights[lowest]/mass > 10*float64(t.frame.Dim()) {
 		result.note(HeavyHeldOutLosses, "The held-out loss comes mostly from a few rows unlike any others, as when a column is nearly always constant. Its median over the rows is about %.2f.", -median)
 	}
-	if t.options.Components == 0 {
-		record.HeldOut, record.HeldOutGaps = q, cv.gapQuantiles(winner)
-	}
-	return nil
-}
-
-// gapQuantiles returns the quantiles of a plain model's rows with gaps, or nil if it takes no gaps
-// or they would slow the fit. Their tail probabilities then err on the high side.
-func (cv *crossValidation) gapQuantiles(winner *candidate) []potential.Quantiles {
-	const mostWork = 1 << 16 // multiply-adds to integrate the gaps out of one row
-	t, m := cv.task, winner.clusterings[0]
-	if !t.forgets || t.options.PCA > 0 || m.Size()*m.Layout.Size()/m.Layout.Dim > mostWork {
+	// A detector needs the law of a row, and would see images only by their pixels.
+	if record.HeldOut = q; !t.forgets || t.options.PCA > 0 || result.Model.Typicality(nil, nil) != nil {
 		return nil
 	}
 	var folds []heldOutRows
 	for i, f := range cv.target.folds {
 		model, err := t.plainModel(winner.clusterings[i])
 		if err != nil {
-			return nil
+			return err
 		}
-		folds = append(folds, heldOutRows{model, f.rawHeld})
+		folds = append(folds, heldOutRows{model, f.rawHeld, f.rawTrain})
 	}
-	all, _ := gapQuantiles(folds, 1, plainTailRows, t.stream)
-	return all
+	return t.addDetector(record, folds, t.target.raw, theta.Rows)
 }
 
 // heldOutScores returns rows that a fold held out, and the scores that its θ gives them.

@@ -22,7 +22,7 @@ type encoding struct {
 	level      []int         // the place of each column among those with levels, or −1
 
 	points     linalg.Matrix // with a draw in each open coordinate, which redraw replaces
-	levels     *rowset.Levels
+	outcomes   []int32       // of each column with levels, in one row after another; −1 for a gap
 	categories cluster.Categories
 
 	// open holds the rows that leave a coordinate open, by a gap or a spike: their points with NaN
@@ -50,9 +50,7 @@ func (table *mixedTable) encode(stream rng.Stream) *encoding {
 			e.level[j], e.categories.Starts, categories = categories, append(e.categories.Starts, len(e.categories.Shares)), categories+1
 		}
 	}
-	if e.points = linalg.New(n, max(1, d)); categories > 0 {
-		e.levels = &rowset.Levels{Codes: make([]int32, n*categories), Columns: categories, Count: len(e.categories.Shares)}
-	}
+	e.points, e.outcomes = linalg.New(n, max(1, d)), make([]int32, n*categories)
 	e.points.Data = linalg.Scalar(len(e.points.Data), math.NaN()).Data
 	parallel.For(len(columns), func(j int) { e.encodeColumn(j, stream.Fork(uint64(j))) })
 	e.setOpenAside(stream.Fork(uint64(len(columns))))
@@ -74,27 +72,23 @@ func (e *encoding) encodeColumn(j int, stream rng.Stream) {
 			e.points.Row(i)[at] = z
 		}
 		if at := e.level[j]; at >= 0 {
-			code := e.levels.Count
-			if outcome >= 0 {
-				code = e.categories.Starts[at] + outcome
-			}
-			e.levels.Codes[i*e.levels.Columns+at] = int32(code)
+			e.outcomes[i*(len(e.categories.Starts)-1)+at] = int32(outcome)
 		}
 	}
 }
 
 // setOpenAside copies the rows with open coordinates, and fills those with the same coordinate of random rows.
 func (e *encoding) setOpenAside(stream rng.Stream) {
-	d, random, gaps := e.points.Cols, stream.Rand(), 0
+	d, categories, random, gaps := e.points.Cols, len(e.categories.Starts)-1, stream.Rand(), 0
 	var open []float64
 	for i := range e.points.Rows {
 		if !slices.ContainsFunc(e.points.Row(i), math.IsNaN) {
 			continue
 		}
 		e.places, open = append(e.places, i), append(open, e.points.Row(i)...)
-		for at, start := range e.categories.Starts[:len(e.categories.Starts)-1] {
-			if code := int(e.levels.Codes[i*e.levels.Columns+at]); code < e.levels.Count {
-				open = append(open, float64(code-start))
+		for _, outcome := range e.outcomes[i*categories:][:categories] {
+			if outcome >= 0 {
+				open = append(open, float64(outcome))
 			} else {
 				open = append(open, math.NaN())
 			}
@@ -105,7 +99,7 @@ func (e *encoding) setOpenAside(stream rng.Stream) {
 			}
 		}
 	}
-	e.open, e.gapShare = linalg.View(open, d+len(e.categories.Starts)-1), float64(gaps)/float64(len(e.points.Data))
+	e.open, e.gapShare = linalg.View(open, d+categories), float64(gaps)/float64(len(e.points.Data))
 	frame := e.frame()
 	for at, v := range e.points.Data {
 		if math.IsNaN(v) {
@@ -124,8 +118,10 @@ const (
 // adapt gives a task for the encoding's points their levels, and the settings that suit them.
 func (e *encoding) adapt(t *task) {
 	s := &t.target
-	s.all.Levels, s.sample.Levels, s.raw.Levels, t.scales.Categories = e.levels, e.levels, e.levels, e.categories
-	s.order = e.table.distinct
+	if s.order = e.table.distinct; len(e.outcomes) > 0 {
+		levels := rowset.NewLevels(e.outcomes, e.categories.Starts, e.categories.Shares)
+		s.all.Levels, s.sample.Levels, s.raw.Levels, t.scales.Categories = levels, levels, levels, e.categories
+	}
 	if slices.ContainsFunc(e.table.columns, func(c kinds.Column) bool { return c.NeedsMap() }) {
 		t.scales.Strength, t.slack = mappedStrength, mappedSlack*float64(len(e.table.columns))
 	}

@@ -169,8 +169,15 @@ func TestTailProbabilitiesAreCalibrated(t *testing.T) {
 		}
 		expect.Value(t, name+": the share flagged at 5%", flagged/(fits*fresh), 0.045, 0.025)
 	}
-	if learn(t, normals(300, 2, 1), fit.Options{Components: 2}).Model.HasTail() {
-		t.Error("a model of a given size has tail probabilities")
+}
+
+func TestATailNeedsAskingForOnlyIfNothingIsChosen(t *testing.T) {
+	for i, options := range []fit.Options{{Components: 2, Covariance: fit.Full}, {Components: 2, Covariance: fit.Full, Tail: true}, {Components: 2}} {
+		if model := learn(t, normals(3000, 2, 1), options).Model; model.HasTail() != (i > 0) {
+			t.Errorf("with %+v, HasTail is %v", options, model.HasTail())
+		} else if i > 0 {
+			expect.Value(t, "the share flagged at 1%", flaggedShare(t, model, normals(20_000, 2, 2).Rows), 0.011, 0.007)
+		}
 	}
 }
 

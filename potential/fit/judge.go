@@ -31,7 +31,7 @@ type crossValidation struct {
 // newCrossValidation holds nothing out unless there is something to choose.
 func (t *task) newCrossValidation() *crossValidation {
 	cv := &crossValidation{task: t, process: t.rule.provisional()}
-	if cv.divided = t.target.divisible() && (t.options.Components == 0 || t.choosesShape()); !cv.divided {
+	if cv.divided = t.target.divisible() && (t.options.Components == 0 || t.choosesShape() || t.options.Tail); !cv.divided {
 		cv.target, cv.source = t.target.undivided(1), t.source.undivided(1)
 		return cv
 	}

@@ -190,3 +190,38 @@ func TestAwkwardColumnsGiveValidModels(t *testing.T) {
 		scores(t, result.Model, table.Rows)
 	}
 }
+
+// Two modes of equal mass, far apart, have a map that squeezes the gap between them. The
+// prototypes must still see a row there, in any units and with a cell missing.
+func TestTheTailSeesARowBetweenModesInAnyUnits(t *testing.T) {
+	expect.Long(t)
+	of := rowByRow(func(r *rand.Rand) []float64 {
+		mode := 30 * float64(r.Uint64N(2))
+		return []float64{mode + r.ExpFloat64(), mode + r.ExpFloat64(), r.ExpFloat64()}
+	})
+	var tails [2][]float64
+	for i, unit := range []float64{1, 1024} {
+		convert := func(_ int, row []float64) []float64 { return []float64{unit * row[0], row[1] / unit, row[2]} }
+		model := learn(t, mapRows(of(3000, 1), convert), fit.Options{}).Model
+		for _, s := range scores(t, model, mapRows(fit.Table{Rows: []float64{17, 17, 1, 17, 17, math.NaN(), 31, 31, 1}, Width: 3}, convert).Rows) {
+			tails[i] = append(tails[i], s.Tail)
+		}
+		expect.Value(t, "the share flagged at 1%", flaggedShare(t, model, mapRows(of(8000, 2), convert).Rows), 0.01, 0.006)
+	}
+	if expect.Near(t, "tails", tails[1], tails[0], 1e-6); max(tails[0][0], tails[0][1]) > 0.002 || tails[0][2] < 0.1 {
+		t.Errorf("the tails are %v", tails[0])
+	}
+}
+
+func TestTiesDoNotSilenceTheTail(t *testing.T) {
+	twins := rowByRow(func(r *rand.Rand) []float64 {
+		flag := float64(r.Uint64N(2))
+		return []float64{flag, flag, float64(r.Uint64N(2))}
+	})
+	for _, options := range []fit.Options{{}, {Plain: true}} {
+		found := scores(t, learn(t, twins(2000, 1), options).Model, []float64{0, 1, 0, 1, 1, 0})
+		if !(found[0].Tail < 0.01 && found[1].Tail > 0.01) {
+			t.Errorf("a new pattern and an old one score %+v", found)
+		}
+	}
+}

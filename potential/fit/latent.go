@@ -11,6 +11,7 @@ import (
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit/internal/cluster"
 	"github.com/sbridge/sbridge/potential/fit/internal/kinds"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 	"github.com/sbridge/sbridge/rng"
 )
 
@@ -18,7 +19,7 @@ import (
 // the kinds of its columns. The start is forgotten, so EM is all that the fit needs.
 func learnLatent(ctx context.Context, table *mixedTable, o Options) (*Result, error) {
 	e := table.encode(rng.New(o.Seed))
-	inner := Options{Components: o.Components, Covariance: o.Covariance, Frame: e.frame(), Seed: o.Seed, Progress: o.Progress}
+	inner := Options{Components: o.Components, Covariance: o.Covariance, Tail: o.Tail, Categorical: o.Categorical, Frame: e.frame(), Seed: o.Seed, Progress: o.Progress}
 	if o.Init != nil {
 		if inner.Init = o.Init.Inner(); inner.Init.Width() != e.points.Cols {
 			return nil, fmt.Errorf("the model to start from has %d numeric coordinates, and these columns have %d; fit anew", inner.Init.Width(), e.points.Cols)
@@ -54,7 +55,7 @@ func learnLatent(ctx context.Context, table *mixedTable, o Options) (*Result, er
 	}
 	result.noteFewer(len(m.Clusters), o.Components)
 	if folds != nil {
-		err = t.calibrateLatent(result.Model.Fit, folds)
+		err = t.calibrateLatent(result.Model.Fit, folds, table.rows, len(m.Clusters))
 	}
 	return result, err
 }
@@ -115,27 +116,21 @@ func (e *encoding) foldModels(t *task, found structure) (folds []heldOutRows, er
 		if err != nil {
 			return nil, err
 		}
-		folds = append(folds, heldOutRows{model, e.table.rows.Pick(slices.Clone(f.rawHeld.Index), nil)})
+		folds = append(folds, heldOutRows{model, e.table.rows.Pick(slices.Clone(f.rawHeld.Index), nil), e.table.rows.Pick(slices.Clone(f.rawTrain.Index), nil)})
 	}
 	return folds, nil
 }
 
 // calibrateLatent records the loss and the quantiles of the rows that the search held out.
-func (t *task) calibrateLatent(record *potential.Record, folds []heldOutRows) error {
+func (t *task) calibrateLatent(record *potential.Record, folds []heldOutRows, all *rowset.Set, components int) error {
 	loss, mass := 0.0, 0.0
 	for _, f := range folds {
-		scores, err := f.rows.Map(logDensitiesOf(f.model))
+		scores, err := f.held.Map(logDensitiesOf(f.model))
 		if err != nil {
 			return err
 		}
-		loss, mass = loss-f.rows.Mass*f.rows.Mean(scores), mass+f.rows.Mass
+		loss, mass = loss-f.held.Mass*f.held.Mean(scores), mass+f.held.Mass
 	}
-	if record.HeldOutLoss = new(loss / mass); t.options.Components > 0 {
-		return nil
-	}
-	all, err := gapQuantiles(folds, 0, latentTailRows, t.stream)
-	if len(all) > 0 && all[0].Gaps == 0 {
-		record.HeldOut, record.HeldOutGaps = &all[0], all[1:]
-	}
-	return err
+	record.HeldOutLoss = new(loss / mass)
+	return t.addDetector(record, folds, all, components)
 }

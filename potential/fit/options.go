@@ -84,6 +84,7 @@ type Options struct {
 
 	Components int // 0 chooses their number on held-out rows
 	Covariance Covariance
+	Tail       bool // hold rows out for tail probabilities, even though Components and Covariance leave nothing to choose
 	Scaling    Scaling
 	PCA        int              // if positive, model only this many principal components
 	Frame      *potential.Frame // the coordinates to use, in place of Scaling and PCA

@@ -33,7 +33,12 @@ func (t *task) search() structure {
 		for i := range points {
 			points[i] = sample.Pick([]int{i}, nil)
 		}
-		return structure{clustering: cluster.Of(points, t.shapes[0], t.scales)}
+		// New rows repeat these, so the rows themselves show how those will score.
+		m, cv := cluster.Of(points, t.shapes[0], t.scales), t.newCrossValidation()
+		if !t.forgets {
+			return structure{clustering: m}
+		}
+		return structure{clustering: m, cv: cv, winner: &candidate{clusterings: []*cluster.Clustering{m}, thetas: []linalg.Matrix{m.Forms()}}}
 	}
 	cv := t.newCrossValidation()
 	s := &search{ctx: t.ctx, stream: t.stream, judge: cv, levels: t.levels(cv), shapes: t.shapes, plan: t.plan(cv)}

@@ -6,6 +6,7 @@
 package modelfile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -42,24 +43,23 @@ func checkLabels(m *potential.Model) error {
 	if m.Fit == nil {
 		return nil
 	}
-	return checkQuantiles(m.Fit)
+	return checkQuantiles(m.Fit, m.Width())
 }
 
-func checkQuantiles(r *potential.Record) error {
+func checkQuantiles(r *potential.Record, width int) error {
 	if r.HeldOut != nil {
 		if err := r.HeldOut.Validate(); err != nil {
 			return fmt.Errorf("fit.held_out: %w", err)
 		}
 	}
-	fewer := r.HeldOut
-	for i, q := range r.HeldOutGaps {
-		if err := q.Validate(); err != nil {
-			return fmt.Errorf("fit.held_out_gaps[%d]: %w", i, err)
-		}
-		if fewer == nil || q.Gaps <= fewer.Gaps || r.HeldOut.Gaps != 0 {
-			return fmt.Errorf("fit.held_out_gaps[%d].gaps: is %d, but the gaps must ascend, after a fit.held_out that has none", i, q.Gaps)
-		}
-		fewer = &q
+	if r.Detector == nil {
+		return nil
+	}
+	if err := r.Detector.Validate(width); err != nil {
+		return fmt.Errorf("fit.detector: %w", err)
+	}
+	if r.HeldOut == nil {
+		return errors.New("fit.detector: needs fit.held_out")
 	}
 	return nil
 }

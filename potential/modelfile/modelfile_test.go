@@ -244,8 +244,8 @@ func TestEditedFilesAreRefused(t *testing.T) {
 			{`"T": 40`, `"T": 1`, "kinds: gaps, conditions, maps and categories need"},
 			{`"normal"`, `"sample"`, "kinds: the model was fitted between two tables"},
 			{`["-999"]`, "[-999]", "missing[0]: is not a string"},
-			{`"gaps": 3`, `"gaps": 1`, "fit.held_out_gaps[1].gaps: is 1"},
-			{"-9, -5,", "-5, -9,", "fit.held_out_gaps[1]: the held-out scores"},
+			{`"gaps": 3`, `"gaps": 1`, "fit.detector: entry 3 of the ranks"},
+			{"-9, -5,", "-5, -9,", "fit.detector: entry 3 of the ranks"},
 		},
 		bridgeFile: {
 			{"[0.25]", "[0.25, 1]", "kinds: column 1: values need"},

@@ -57,16 +57,25 @@ type (
 		Tolerance    float64   `json:"tolerance"`
 	}
 	fitObject struct {
-		Rows        int               `json:"rows"`
-		SourceRows  int               `json:"source_rows,omitempty"`
-		Objective   string            `json:"objective"`
-		Loss        *float64          `json:"loss,omitempty"`
-		Iterations  int               `json:"iterations"`
-		Converged   bool              `json:"converged"`
-		Stop        string            `json:"stop"`
-		HeldOutLoss *float64          `json:"held_out_loss,omitempty"`
-		HeldOut     *quantilesObject  `json:"held_out,omitempty"`
-		HeldOutGaps []quantilesObject `json:"held_out_gaps,omitempty"`
+		Rows        int              `json:"rows"`
+		SourceRows  int              `json:"source_rows,omitempty"`
+		Objective   string           `json:"objective"`
+		Loss        *float64         `json:"loss,omitempty"`
+		Iterations  int              `json:"iterations"`
+		Converged   bool             `json:"converged"`
+		Stop        string           `json:"stop"`
+		HeldOutLoss *float64         `json:"held_out_loss,omitempty"`
+		HeldOut     *quantilesObject `json:"held_out,omitempty"`
+		Detector    *detectorObject  `json:"detector,omitempty"`
+	}
+	detectorObject struct {
+		Center      []float64         `json:"center"`
+		Scale       []float64         `json:"scale"`
+		Prototypes  [][]float64       `json:"prototypes,omitempty"`
+		Shares      []float64         `json:"shares,omitempty"`
+		Variance    float64           `json:"variance,omitempty"`
+		Closenesses *quantilesObject  `json:"closenesses,omitempty"`
+		Ranks       []quantilesObject `json:"ranks"`
 	}
 	quantilesObject struct {
 		Probabilities []float64 `json:"probabilities"`

@@ -139,8 +139,12 @@ func (o *fitObject) record() *potential.Record {
 		Iterations: o.Iterations, Converged: o.Converged, Stop: o.Stop,
 		HeldOutLoss: o.HeldOutLoss, HeldOut: (*potential.Quantiles)(o.HeldOut),
 	}
-	for _, q := range o.HeldOutGaps {
-		r.HeldOutGaps = append(r.HeldOutGaps, potential.Quantiles(q))
+	if d := o.Detector; d != nil {
+		r.Detector = &potential.Detector{Center: d.Center, Scale: d.Scale, Prototypes: d.Prototypes, Shares: d.Shares, Variance: d.Variance}
+		r.Detector.Closenesses = potential.Quantiles(*cmp.Or(d.Closenesses, new(quantilesObject)))
+		for _, q := range d.Ranks {
+			r.Detector.Ranks = append(r.Detector.Ranks, potential.Quantiles(q))
+		}
 	}
 	return r
 }

@@ -48,8 +48,14 @@ func newFitObject(r *potential.Record) *fitObject {
 		return nil
 	}
 	o := &fitObject{r.Rows, r.SourceRows, r.Objective, ifFinite(&r.Loss), r.Iterations, r.Converged, r.Stop, ifFinite(r.HeldOutLoss), (*quantilesObject)(r.HeldOut), nil}
-	for _, q := range r.HeldOutGaps {
-		o.HeldOutGaps = append(o.HeldOutGaps, quantilesObject(q))
+	if d := r.Detector; d != nil {
+		o.Detector = &detectorObject{Center: d.Center, Scale: d.Scale, Prototypes: d.Prototypes, Shares: d.Shares, Variance: d.Variance}
+		if len(d.Prototypes) > 0 {
+			o.Detector.Closenesses = (*quantilesObject)(&d.Closenesses)
+		}
+		for _, q := range d.Ranks {
+			o.Detector.Ranks = append(o.Detector.Ranks, quantilesObject(q))
+		}
 	}
 	return o
 }

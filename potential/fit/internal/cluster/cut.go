@@ -62,7 +62,7 @@ func (m *Clustering) mixedCut(rows *rowset.Set, parent *Cluster, normal []float6
 		apart := linalg.Add(linalg.Scale(1/sums.At(0, 0), sums.Row(0)[1:]), -1/sums.At(1, 0), sums.Row(1)[1:])
 		next := slices.Concat(parent.Precision.MulVec(apart[:d]), apart[d:])
 		for i := d; i < len(next); i++ {
-			next[i] /= centre[i] + rare
+			next[i] /= max(0, centre[i]) + rare
 		}
 		length := math.Sqrt(linalg.Dot(next, apart))
 		if !(length > 1e-100) {

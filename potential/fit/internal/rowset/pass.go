@@ -24,7 +24,7 @@ func (s *Set) schedule(layout forms.Layout, k int) schedule {
 	}
 	work := float64(s.Len()) * (float64(k)*(2*size+25) + 10*size + 100)
 	if s.Levels != nil {
-		work += float64(s.Len()) * float64(s.Levels.Columns) * float64(8*k+100)
+		work += float64(s.Len()) * float64(len(s.Levels.listed)) / float64(len(s.Levels.ends)) * float64(8*k+100)
 	}
 	slabs := min(work/leastWork, mostSlabs, max(2, mostSums/(float64(k)*size)))
 	blocks, even := (s.Len()+width-1)/width, max(1, int(slabs)&^1)
@@ -97,7 +97,10 @@ func (s *Set) Sweep(layout forms.Layout, coef linalg.Matrix, withSquares bool) S
 	if counts > 0 {
 		both := linalg.New(k, coef.Cols)
 		kernel.Affine(both.ColRange(0, t.coef.Cols), sweep.Sums, nil, nil, nil)
-		kernel.Transpose(both.ColRange(t.coef.Cols, coef.Cols), linalg.View(sum[size+k+1:][:counts-k], k))
+		listed := linalg.View(sum[size+k+1:][:counts], k).T()
+		for form := range k {
+			s.Levels.complete(both.Row(form)[t.coef.Cols:], listed.Row(form), both.At(form, 0))
+		}
 		sweep.Sums = both
 	}
 	return sweep
