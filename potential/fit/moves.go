@@ -32,6 +32,9 @@ type plan struct {
 // takes mostWork multiply-adds. That keeps its time in step with the rows.
 const mostChosen, mostWork = 512, 1 << 29
 
+// mostProbabilities bounds those of all levels in all components, and with them the model file.
+const mostProbabilities = 1 << 17
+
 func (t *task) plan(cv *crossValidation) (p plan) {
 	margin, tries := 0.5, 1
 	if t.start == potential.SampledStart { // the noise of a bridge's held-out loss hides real gains as it is
@@ -109,5 +112,6 @@ func (t *task) strengthen(m *cluster.Clustering, rows *rowset.Set, _ rng.Stream)
 func (t *task) room(m *cluster.Clustering, rows *rowset.Set, wanted int) int {
 	size := m.Each()
 	most := min(mostChosen, rows.Len()/max(3, m.Layout.Size()/m.Layout.Dim), min(t.options.mostParameters(), mostWork/rows.Len())/size)
+	most = min(most, mostProbabilities/max(1, len(t.scales.Categories.Shares)))
 	return max(0, min(max(1, wanted), most-len(m.Clusters)))
 }
