@@ -106,10 +106,21 @@ func (l *rowLaw) scoreOf(p *posterior) Score {
 	return Score{p.logMass + p.logMeasure + logImpossible*float64(p.impossible), l.error + math.Abs(p.correction), l.typicality(p)}
 }
 
-// typicality is the log-density that the row's point and levels would have on average, were
-// its gaps filled. It does not depend on the maps, and compares across patterns of gaps.
+// typicality is the log-density that the row's point and levels would have on average, were its
+// gaps filled. It does not depend on the columns' units, and compares across patterns of gaps.
+// A map squeezes a stretch that few rows are in, as between two modes, to a short one among the
+// scores. So a cell there also loses the factor by which its slope is below the map's mean slope.
 func (l *rowLaw) typicality(p *posterior) float64 {
-	return p.logMass - p.entropy - l.logVolume + logImpossible*float64(p.impossible)
+	sparseness := 1.0
+	for j := range l.columns {
+		if c := &l.columns[j]; c.Map != nil && !math.IsNaN(p.below[c.coordinate]) {
+			v, s, i := c.Map.Values, c.Map.Scores, segment(c.Map.Values, p.row[j])
+			if own, mean := (s[i+1]-s[i])*(v[len(v)-1]-v[0]), (s[len(s)-1]-s[0])*(v[i+1]-v[i]); own < mean {
+				sparseness = max(sparseness*max(own/mean, 1e-9), 1e-300)
+			}
+		}
+	}
+	return p.logMass - p.entropy - l.logVolume + math.Log(sparseness) + logImpossible*float64(p.impossible)
 }
 
 // Typicality sets dst[i] to the statistic of row i that Record.HeldOut describes.

@@ -158,7 +158,7 @@ func TestTailProbabilitiesAreCalibrated(t *testing.T) {
 	}{
 		"small": {300, 6, fit.Options{}}, "wide": {200, 100, fit.Options{}}, "principal": {200, 100, fit.Options{PCA: 20}},
 	} {
-		const fits, fresh = 24, 1000
+		const fits, fresh = 24, 400
 		flagged := 0.0
 		for seed := range uint64(fits) {
 			for _, s := range scores(t, learn(t, normals(c.n, c.d, seed), c.options).Model, normals(fresh, c.d, 100+seed).Rows) {

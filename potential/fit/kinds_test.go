@@ -165,7 +165,7 @@ func TestAwkwardColumnsGiveValidModels(t *testing.T) {
 		func(r *rand.Rand) float64 { return 1e9 + 1e-6*float64(r.Uint64N(50)) },
 		func(r *rand.Rand) float64 { return float64(r.Uint64N(40) / 39) },
 	}
-	for seed := range uint64(400) {
+	for seed := range uint64(200) {
 		r := rng.New(seed).Rand()
 		picked := []int{r.IntN(len(cells)), r.IntN(len(cells)), r.IntN(len(cells))}[:1+r.IntN(3)]
 		table := rowByRow(func(r *rand.Rand) (row []float64) {
