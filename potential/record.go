@@ -39,6 +39,8 @@ type Record struct {
 
 	// Detector, if there is one, joins HeldOut in setting the tail probabilities.
 	Detector *Detector
+
+	Growth *Growth // set if the source was relaxed
 }
 
 // Quantiles describe the law of the scores of new rows: the share Probabilities[i] of

@@ -48,7 +48,7 @@ func (t *task) enlarge(result *Result, m *cluster.Clustering) *Result {
 // all but flat far from its minimum, so a bridge that misses goes on with a finer tolerance,
 // for as long as that brings it nearer.
 func (t *task) meetTarget(s *solution, model *potential.Model) (*Result, error) {
-	result, enough := t.check(model), fine
+	result, enough := t.check(s, model), fine
 	for last := math.Inf(1); result.Mismatch > mostMismatch && result.Mismatch < progress*last && t.ctx.Err() == nil; {
 		last, enough.share = result.Mismatch, enough.share/30
 		further, err := t.polish(s.problem, s.theta(), enough)
@@ -60,7 +60,7 @@ func (t *task) meetTarget(s *solution, model *potential.Model) (*Result, error) 
 		if model, err = t.finalModel(s, processRule{}); err != nil {
 			return nil, err
 		}
-		result = t.check(model)
+		result = t.check(s, model)
 	}
 	if result.Mismatch > mostMismatch {
 		result.note(MissesTarget, "The bridge misses its target: the moved source is %.0f noise floors away from it. More components or more noise may help.", result.Mismatch)
@@ -68,20 +68,21 @@ func (t *task) meetTarget(s *solution, model *potential.Model) (*Result, error) 
 	return result, nil
 }
 
-func (t *task) check(model *potential.Model) *Result {
+func (t *task) check(s *solution, model *potential.Model) *Result {
 	n := min(quickRows, max(64, int(math.Sqrt(quickWork/float64(model.Width())))))
-	result := t.checkOn(model, n)
+	result := t.checkOn(s, model, n)
 	if result.Mismatch > doubtful && t.options.Components == 0 && max(t.source.raw.Len(), t.target.raw.Len()) > n {
-		return t.checkOn(model, closer*n)
+		return t.checkOn(s, model, closer*n)
 	}
 	return result
 }
 
 // checkOn moves at most n rows of the source, and measures how near they come to the target
 // and how far a draw lies from its mean.
-func (t *task) checkOn(model *potential.Model, n int) *Result {
+func (t *task) checkOn(s *solution, model *potential.Model, n int) *Result {
 	result, width := &Result{Model: model}, model.Width()
-	starts, wanted := t.source.raw.Resample(min(n, t.source.size)), t.target.raw.Resample(min(n, t.target.size))
+	source, target := t.joined(s)
+	starts, wanted := source.Resample(min(n, t.source.size)), target.Resample(min(n, t.target.size))
 	draws, means := make([]float64, len(starts)), make([]float64, len(starts))
 	if model.CommonNoise().Transport(draws, starts, t.stream) != nil || model.Mean(means, starts, 1) != nil {
 		return result

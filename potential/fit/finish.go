@@ -28,7 +28,12 @@ func (s *solution) theta() linalg.Matrix { return linalg.View(s.result.X, s.prob
 func (t *task) finish(rule processRule, found structure) (*Result, error) {
 	m, result := found.clustering, new(Result)
 	s := &solution{process: rule.suit(m.Mixture().Shift(t.target.mean))}
-	s.problem = newProblem(m, s.process, t.source.all, t.target.all)
+	source, target := t.source.all, t.target.all
+	if t.options.Relax != NoRelax { // it reweighs each row at every step, which the sample bounds
+		source, target = t.source.sample, t.target.sample
+	}
+	s.problem = newProblem(m, s.process, source, target)
+	s.problem.objective = t.newRelaxation(s.process).objective
 	theta := found.theta
 	if theta.Rows == 0 {
 		theta = s.problem.start(t.ctx, m)
@@ -46,6 +51,9 @@ func (t *task) finish(rule processRule, found structure) (*Result, error) {
 		}
 	} else if s.objective == Coupling && t.options.Objective == DefaultObjective {
 		result.note(ObjectiveChanged, "With this many dimensions and so short a horizon the likelihood is out of reach, so the fit minimises the coupling objective, which bounds it.")
+	}
+	if t.options.Relax != NoRelax {
+		t.recordGrowth(result, s)
 	}
 	result.noteFewer(s.theta().Rows, t.options.Components)
 	if s.result.Stop != opt.Converged {

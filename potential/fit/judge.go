@@ -23,6 +23,7 @@ type candidate struct {
 type crossValidation struct {
 	task           *task
 	process        ou.Process
+	relaxation     relaxation
 	target, source validation
 	divided        bool // whether any row of the target is held out
 	inRuns         bool
@@ -31,6 +32,7 @@ type crossValidation struct {
 // newCrossValidation holds nothing out unless there is something to choose.
 func (t *task) newCrossValidation() *crossValidation {
 	cv := &crossValidation{task: t, process: t.rule.provisional()}
+	cv.relaxation = t.newRelaxation(cv.process)
 	if cv.divided = t.target.divisible() && (t.options.Components == 0 || t.choosesShape() || t.options.Tail); !cv.divided {
 		cv.target, cv.source = t.target.undivided(1), t.source.undivided(1)
 		return cv
@@ -53,7 +55,9 @@ func (cv *crossValidation) judge(clusterings []*cluster.Clustering, rows int) *c
 			if m := clusterings[i]; t.forgets {
 				thetas[i] = m.Forms()
 			} else {
-				thetas[i] = newProblem(m, cv.process, cv.source.folds[i].train.AtMost(max(rows, normalNodes), 0), cv.target.folds[i].train.AtMost(rows, 0)).solve(t.ctx, m)
+				p := newProblem(m, cv.process, cv.source.folds[i].train.AtMost(max(rows, normalNodes), 0), cv.target.folds[i].train.AtMost(rows, 0))
+				p.objective = cv.relaxation.objective
+				thetas[i] = p.solve(t.ctx, m)
 			}
 		})
 		c = cv.score(clusterings[0].Layout, thetas)
@@ -73,13 +77,18 @@ func (cv *crossValidation) score(layout forms.Layout, thetas []linalg.Matrix) *c
 		if !p.set(theta) {
 			return c
 		}
-		c.losses[0] = append(c.losses[0], linalg.Scale(-1, cv.target.folds[i].held.LogSums(layout, theta))...)
-		c.losses[1] = append(c.losses[1], tilts(cv.source.folds[i].held, cv.process).LogSums(layout, p.startForms())...)
+		target, source := cv.target.folds[i].held, tilts(cv.source.folds[i].held, cv.process)
+		ends, starts := target.LogSums(layout, theta), source.LogSums(layout, p.startForms())
+		switch cv.relaxation.side {
+		case RelaxSource:
+			cv.relaxation.linearise(source, starts)
+		case RelaxTarget:
+			cv.relaxation.linearise(target, ends)
+		}
 		// The objective leaves a factor of v open, which must not pass for noise between the folds.
-		ends, starts := c.losses[0][len(c.losses[0])-cv.target.folds[i].held.Len():], c.losses[1][len(c.losses[1])-cv.source.folds[i].held.Len():]
-		level := cv.source.folds[i].held.Mean(starts)
-		linalg.AddTo(ends, level, linalg.Scalar(len(ends), 1).Data)
-		linalg.AddTo(starts, -level, linalg.Scalar(len(starts), 1).Data)
+		level := source.Mean(starts)
+		c.losses[0] = append(c.losses[0], linalg.Add(linalg.Scalar(len(ends), level).Data, -1, ends)...)
+		c.losses[1] = append(c.losses[1], linalg.Add(starts, -level, linalg.Scalar(len(starts), 1).Data)...)
 	}
 	c.loss = linalg.Dot(cv.target.weights, c.losses[0]) + linalg.Dot(cv.source.weights, c.losses[1])
 	return c

@@ -65,6 +65,15 @@ const (
 	NelderMead           // for models of at most opt.MaxSimplexDim parameters
 )
 
+// A Relax names the side of a bridge whose proportions may change.
+type Relax int
+
+const (
+	NoRelax     Relax = iota
+	RelaxSource       // parts of the source may grow or shrink, and the target is met as it is
+	RelaxTarget       // every start keeps its mass, and the end points need not have the target's proportions
+)
+
 // Options adjust a fit. The zero value is recommended, and chooses everything from the data.
 type Options struct {
 	// From is a sample of the starts. Without it they are N(0, I).
@@ -75,6 +84,11 @@ type Options struct {
 	// It needs From.
 	Via *Table
 	At  float64
+
+	// Relax lets the proportions of one side change, and needs From. Reach is about the scaled
+	// distance beyond which that is cheaper than moving rows; 0 means 1.
+	Relax Relax
+	Reach float64
 
 	// Plain takes every column as real numbers, and refuses gaps. Otherwise the fit finds the
 	// kind of each column; see FindsKinds. Categorical lists columns, from 0, whose numbers
@@ -137,8 +151,16 @@ type Result struct {
 	GapRows, GapCells int       // the rows of the target that have gaps, and their number
 	Noise             []float64 // for two tables: the standard deviation that a draw adds to each column
 	Mismatch          float64   // for two tables: the energy distance from the moved source to the target, in noise floors
+	Parts             []Part    // with Relax: the main clusters of that side, from the one that grew most
 	ViaDistance       float64   // with Via: the energy distance to it, in the scaled coordinates
 	Notes             []potential.Note
+}
+
+// A Part is a cluster of the relaxed side of a bridge.
+type Part struct {
+	Center []float64 // its mean row
+	Share  float64   // of that side's rows
+	Growth float64   // its share of the target over its share of the source
 }
 
 // The kinds of note that a fit makes.

@@ -66,6 +66,7 @@ func (p *problem) start(ctx context.Context, m *cluster.Clustering) linalg.Matri
 	theta := o.start(m, share)
 	for range stages {
 		stage := *p
+		stage.objective = coupling // a relaxation is written for the tilts at their full size
 		stage.tilts = p.tilts.Through(p.tilts.Projection.Then(linalg.Scalar(p.layout.Dim, share)))
 		stage.overall.lambda = linalg.Scale(share*share, o.lambda)
 		theta.Data = linalg.Scale(ratio, stage.minimise(ctx, theta, rough, nil).X)

@@ -36,7 +36,7 @@ func (o *Options) validate(target *Table) error {
 		return fmt.Errorf("the components must number from 1 to %d, not %d", MaxComponents, o.Components)
 	case o.PCA < 0:
 		return fmt.Errorf("the principal components cannot number %d", o.PCA)
-	case uint(o.Covariance) > uint(Full) || uint(o.Scaling) > uint(ScaleNone) || uint(o.Objective) > uint(Coupling) || uint(o.Optimizer) > uint(NelderMead):
+	case uint(o.Covariance) > uint(Full) || uint(o.Scaling) > uint(ScaleNone) || uint(o.Objective) > uint(Coupling) || uint(o.Relax) > uint(RelaxTarget) || uint(o.Optimizer) > uint(NelderMead):
 		return errors.New("an option has a value that this package does not define")
 	case o.Eps != 0 && o.Sigma.N > 0:
 		return errors.New("eps and sigma both set the noise; give one")
@@ -54,6 +54,10 @@ func (o *Options) validate(target *Table) error {
 		return fmt.Errorf("the frame has %d columns, and the target has %d", o.Frame.Width(), target.Width)
 	case o.Frame != nil && (o.Scaling != ScaleColumns || o.PCA > 0):
 		return errors.New("a frame is given, which leaves no scaling or principal components to choose")
+	case o.Relax != NoRelax && (o.From == nil || o.Via != nil):
+		return errors.New("relaxed proportions need a source table, and none to pass through")
+	case o.Reach != 0 && (o.Relax == NoRelax || !(o.Reach >= 1e-3 && o.Reach <= 1e3)):
+		return fmt.Errorf("the reach is %g; it needs a relaxed side, and must lie between 0.001 and 1000", o.Reach)
 	case o.Via == nil && o.At != 0:
 		return errors.New("a time is given, but no table to pass through at that time")
 	case o.Via == nil:

@@ -107,6 +107,15 @@ func (s *Set) Weighted(weights []float64, mass float64) *Set {
 	return t
 }
 
+// Times returns a set that omits no row with each weight multiplied by a factor, whose weighted mean is 1.
+func (s *Set) Times(factors []float64) *Set {
+	t := s.clone()
+	if t.Weights = factors; s.Weights != nil {
+		t.Weights = linalg.Diagonal(s.Weights).MulVec(factors)
+	}
+	return t
+}
+
 func (s *Set) clone() *Set { return new(*s) }
 
 // Through returns s seen through another projection.
