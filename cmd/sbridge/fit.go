@@ -52,6 +52,9 @@ func parseFit(c *call) (*fitRequest, error) {
 		horizon   = c.number("T", 0, positive, "end at the `TIME` (default: from the data, or 1 with -from)")
 		via       = c.file("via", "choose -eps and -b so that the bridge passes through `TABLE`")
 		at        = c.number("at", 0, openFraction, "place the table of -via at the fraction `F` of the way")
+		relax     = choice(o, "relax", option.Relaxations, "let the proportions of the `SIDE` change: source or target")
+		reach     = c.number("reach", 0, positive, "change a proportion sooner than move rows beyond the scaled distance `R` (default 1)")
+		tail      = c.toggle("tail", "hold rows out for tail probabilities, although -k and -cov are both given")
 		objective = choice(o, "objective", option.Objectives, "minimise `O`: likelihood, stationary or coupling (default likelihood, or coupling with -from)")
 		optimizer = choice(o, "optimizer", option.Optimizers, "finish with the method `M`: lbfgs or nelder-mead (default lbfgs)")
 		initial   = c.file("init", "start from the components of an earlier `MODEL`")
@@ -68,6 +71,9 @@ func parseFit(c *call) (*fitRequest, error) {
 	c.conflict("categorical", "from", "a bridge moves only numbers; to carry a column through, leave it out with -ignore")
 	c.needs("via", "from")
 	c.needs("at", "via")
+	c.needs("relax", "from")
+	c.needs("reach", "relax")
+	c.conflict("tail", "from", "a score from a given start has no tail")
 	c.rule(func() bool { return *via != "" && *at == 0 }, "-via needs -at, to say when the bridge passes through it")
 	c.rule(func() bool { return *via != "" && c.given["b"] && (*eps > 0 || *sigma != "") }, "-via has nothing left to choose when -b and the noise are both given")
 	c.rule(func() bool { return *from != "" && (*objective == fit.Likelihood || *objective == fit.Stationary) }, "with -from, the only -objective is coupling")
@@ -85,6 +91,7 @@ func parseFit(c *call) (*fitRequest, error) {
 		target: files[0], from: *from, via: *via, init: *initial, sigma: *sigma, out: *out, reading: *reading,
 		options: fit.Options{
 			At: *at, Components: *k, Covariance: *cov, Scaling: *scale, PCA: *pca, Plain: *plain,
+			Relax: *relax, Reach: *reach, Tail: *tail,
 			B: b, M: *m, Eps: *eps, T: *horizon, Objective: *objective, Optimizer: *optimizer, Seed: *seed,
 		},
 	}, nil

@@ -33,6 +33,7 @@ type fitReport struct {
 	Noise       []float64            `json:"noise,omitempty"`
 	Mismatch    *float64             `json:"mismatch,omitempty"`
 	ViaDistance *float64             `json:"via_distance,omitempty"`
+	Parts       []partReport         `json:"parts,omitempty"`
 	Notes       []string             `json:"notes"`
 	NoteKinds   []potential.NoteKind `json:"note_kinds"`
 
@@ -66,7 +67,7 @@ func newFitReport(result *fit.Result, target, source *table.Table, via bool) *fi
 		Target: newTableReport(target, record.Rows, result.Wild), Columns: model.Columns, Width: model.Width(),
 		Dimensions: bridge.Dim(), Components: len(bridge.Mixture()), Covariance: option.Covariances[fit.Full],
 		Process: newProcessReport(bridge.Process()), Objective: record.Objective, Loss: record.Loss, HeldOutLoss: record.HeldOutLoss,
-		Iterations: record.Iterations, Converged: record.Converged, Stop: record.Stop, Noise: result.Noise,
+		Iterations: record.Iterations, Converged: record.Converged, Stop: record.Stop, Noise: result.Noise, Parts: newPartReports(result.Parts),
 		Missing: model.Missing, names: columnNames(model), fitNotes: result.Notes,
 	}
 	r.Target.GapRows, r.Target.GapCells = result.GapRows, result.GapCells
@@ -170,6 +171,7 @@ func (r *fitReport) text() string {
 	if r.Mismatch != nil {
 		l.add("mismatch", "%.1f noise floors between the moved source and the target (up to 5 is a match)", *r.Mismatch)
 	}
+	addParts(&l, r.Parts)
 	if r.ViaDistance != nil {
 		l.add("distance to -via", "%.4g (energy distance, in the scaled coordinates)", *r.ViaDistance)
 	}

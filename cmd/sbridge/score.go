@@ -14,8 +14,8 @@ var scoreCommand = &command{
 	summary: "say how likely each row is",
 	about: `
 The columns are log_density, in the data's units; error, an estimate of its numerical
-error; and tail, the share of rows like the fitted ones that would score lower. Only a
-fit that chose its own size knows the tail, and there is none with -given. From CSV to
+error; and tail, the share of rows like the fitted ones that would score lower. A fit
+with both -k and -cov knows the tail only with -tail, and -given has none. From CSV to
 CSV, columns that the model does not use are carried through. -below writes only the
 unusual rows, each after its number in ROWS, which counts from 0. A row with gaps gets
 the density of the cells that are there. -explain adds suspect, the column that fits the
@@ -40,7 +40,7 @@ func runScore(c *call) error {
 		return err
 	}
 	if *below > 0 && !model.HasTail() {
-		return fmt.Errorf("%s: the model has no tail probabilities for -below; only a fit of one table that chose its own size, without -k, has them", nameOf(files[0]))
+		return fmt.Errorf("%s: the model has no tail probabilities for -below; fit one table, and add -tail if -k and -cov are both given", nameOf(files[0]))
 	}
 	if *given != "" && model.Latent() {
 		return fmt.Errorf("%s: %w; leave out -given, or fit with -plain", nameOf(files[0]), potential.ErrLatent)

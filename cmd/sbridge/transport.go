@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
 )
 
@@ -23,9 +24,13 @@ func runTransport(c *call) error {
 	mean := c.toggle("mean", "give the mean of the draws, which has no noise")
 	draws := c.integer("draws", 0, 1, maxRowValues, "give `N` draws for each row")
 	at := c.number("at", 1, fraction, "stop at the fraction `F` of the way, from 0 to 1 (default 1)")
+	growth := c.toggle("growth", "give the factor by which the population at each row grows, after fit -relax source")
 	reading, to, seed := c.tableFlags(blankIncomplete), c.destinationFlags(), c.seed()
 	c.conflict("mean", "draws", "a row has only one mean")
 	c.conflict("mean", "seed", "a mean is not random")
+	for _, name := range []string{"mean", "draws", "at", "seed"} {
+		c.conflict("growth", name, "growth is one exact number for the whole way")
+	}
 	files, err := c.parse("MODEL", "ROWS")
 	if err != nil {
 		return err
@@ -37,6 +42,11 @@ func runTransport(c *call) error {
 	if model.Latent() && (*mean || *at < 1) {
 		return fmt.Errorf("%s: %w; leave out -mean and -at, or fit with -plain", nameOf(files[0]), potential.ErrLatent)
 	}
+	if *growth {
+		if err := model.Growth(nil, nil); err != nil { // before anything is written
+			return fmt.Errorf("%s: %w; fit with -relax source", nameOf(files[0]), err)
+		}
+	}
 	rows, err := c.openTable(files[1], likeModel(*reading, model))
 	if err != nil {
 		return err
@@ -47,6 +57,9 @@ func runTransport(c *call) error {
 		return model.TransportAt(dst, starts, *at, stream)
 	}
 	switch stream := rng.New(*seed); {
+	case *growth:
+		f.compute = func(b *batch) error { return model.Growth(b.results, b.rows.Values) }
+		f.layout = table.Layout{Width: 1, Names: []string{"growth"}, Shape: []int{}}
 	case *mean:
 		f.compute = func(b *batch) error { return model.Mean(b.results, b.rows.Values, *at) }
 	case *draws == 0:

@@ -30,6 +30,7 @@ var (
 	Scalings    = Names[fit.Scaling]{fit.ScaleColumns: "columns", fit.ScaleUniform: "uniform", fit.ScaleNone: "none"}
 	Objectives  = Names[fit.Objective]{fit.Likelihood: "likelihood", fit.Stationary: "stationary", fit.Coupling: "coupling"}
 	Optimizers  = Names[fit.Optimizer]{fit.LBFGS: "lbfgs", fit.NelderMead: "nelder-mead"}
+	Relaxations = Names[fit.Relax]{fit.RelaxSource: "source", fit.RelaxTarget: "target"}
 	Methods     = Names[Method]{Euler: "euler", Exact: "exact"}
 	Formats     = Names[table.Format]{table.CSV: "csv", table.NPY: "npy"}
 
