@@ -65,6 +65,7 @@ func (l *rowLaw) widen(p *posterior, arena *block.Arena) {
 // widenTerm integrates component k over one listed cell after another. A wide cell passes its
 // mean and variance on to the later ones, through their joint precisions, which go in ties.
 func (l *rowLaw) widenTerm(p *posterior, k int, cells []int, ties *linalg.Matrix, variances []float64) {
+	const mostTied = 24 // cells, beyond which each is taken alone, since ties cost the cube of their number
 	tied := false
 	for c, a := range cells {
 		i, slope, curvature := p.listed[a], element(&p.slope, a, k), element(&p.curvature, a, k)
@@ -75,7 +76,7 @@ func (l *rowLaw) widenTerm(p *posterior, k int, cells []int, ties *linalg.Matrix
 		}
 		gain, mean, variance := integrateCell(p.below[i], p.above[i], p.width(i), slope, curvature)
 		p.weights[k], p.offset.Row(a)[k], variances[c] = p.weights[k]+gain, mean, variance
-		if variance == 0 || l.layout.Kind != forms.Full {
+		if variance == 0 || l.layout.Kind != forms.Full || len(cells) > mostTied {
 			continue
 		}
 		for next := c + 1; next < len(cells); next++ {

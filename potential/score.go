@@ -2,6 +2,7 @@ package potential
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sbridge/sbridge/internal/block"
 	"github.com/sbridge/sbridge/internal/forms"
@@ -80,6 +81,10 @@ func (m *Model) scoreComplete(j *job, arena *block.Arena) {
 
 // gappedScoreStep scores the complete rows of a plain model as scoreStep does, and the others by their posterior.
 func (m *Model) gappedScoreStep(j job, arena *block.Arena) {
+	if j.n == 1 && slices.ContainsFunc(j.ends, math.IsNaN) { // a lone reading, which has no time for both
+		m.latentScoreStep(j, arena)
+		return
+	}
 	rows, filled := m.rows(j.ends), j
 	filled.ends = arena.Floats(len(j.ends))
 	for at, v := range j.ends {

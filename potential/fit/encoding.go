@@ -109,10 +109,11 @@ func (e *encoding) setOpenAside(stream rng.Stream) {
 }
 
 // A table that needs maps is no Gaussian mixture, and its components are many and unlike each other.
-// Both constants were chosen on census, housing and telescope tables of 15,000 to 26,000 rows.
+// The first two constants were chosen on census, housing and telescope tables of 15,000 to 26,000 rows.
 const (
 	mappedStrength = 0.5   // of the prior, beside its usual one
 	mappedSlack    = 0.012 // nats a column; see plan
+	mappedHeldOut  = 2500  // rows, which set a 1% threshold to within a fifth
 )
 
 // adapt gives a task for the encoding's points their levels, and the settings that suit them.
@@ -123,6 +124,7 @@ func (e *encoding) adapt(t *task) {
 		s.all.Levels, s.sample.Levels, s.raw.Levels, t.scales.Categories = levels, levels, levels, e.categories
 	}
 	if slices.ContainsFunc(e.table.columns, func(c kinds.Column) bool { return c.NeedsMap() }) {
+		t.heldOut = mappedHeldOut
 		t.scales.Strength, t.slack = mappedStrength, mappedSlack*float64(len(e.table.columns))
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 const (
 	mostFolds      = 5    // each of which holds out a fifth of the rows
-	wantedHeldOut  = 1000 // rows over all folds, if the table has so many
+	wantedHeldOut  = 1000 // rows, which are enough to choose a size by
 	leastToHoldOut = 10   // different rows, below which a table is not divided
 
 	// Rows that depend on their neighbours are held out in this many runs, dealt among the

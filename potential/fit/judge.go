@@ -38,7 +38,7 @@ func (t *task) newCrossValidation() *crossValidation {
 		return cv
 	}
 	cv.inRuns = slices.ContainsFunc(t.tables(), func(s *side) bool { return s.order.Dependent() })
-	count := min(mostFolds, int(math.Ceil(wantedHeldOut*mostFolds/t.target.sample.Mass)))
+	count := min(mostFolds, int(math.Ceil(float64(t.heldOut*mostFolds)/t.target.sample.Mass)))
 	if cv.inRuns {
 		count = mostFolds // a run counts for little more than a row
 	}

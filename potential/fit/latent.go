@@ -42,7 +42,7 @@ func learnLatent(ctx context.Context, table *mixedTable, o Options) (*Result, er
 		return nil, err
 	}
 	result := &Result{Notes: found.notes}
-	if result.Model, err = e.model(t, m); err != nil {
+	if result.Model, err = e.model(t, m, nil); err != nil {
 		return nil, err
 	}
 	scores, err := table.rows.Map(logDensitiesOf(result.Model))
@@ -61,8 +61,9 @@ func learnLatent(ctx context.Context, table *mixedTable, o Options) (*Result, er
 }
 
 // model returns the model of a clustering, with the kinds of the table's columns. Each map is
-// made to suit the mixture's own marginal, so that the column's law is the data's.
-func (e *encoding) model(t *task, m *cluster.Clustering) (*potential.Model, error) {
+// made to suit the mixture's own marginal, so that the column's law is the data's. If train is not
+// nil, the maps see only those rows.
+func (e *encoding) model(t *task, m *cluster.Clustering, train *rowset.Set) (*potential.Model, error) {
 	inner, err := t.plainModel(m)
 	if err != nil {
 		return nil, err
@@ -82,8 +83,11 @@ func (e *encoding) model(t *task, m *cluster.Clustering) (*potential.Model, erro
 			}
 			line = line.Append(w, frame.Center[i]+frame.Scale[i]*v[c].Mean[i], frame.Scale[i]*frame.Scale[i]*v[c].Covariance.At(i, i))
 		}
-		if anyMap || e.knots[j].Misses(line) {
-			k.Map = e.knots[j].Map(line)
+		if knots := e.knots[j]; anyMap || knots.Misses(line) {
+			if train != nil {
+				knots = columns[j].KnotsAmong(train, j)
+			}
+			k.Map = knots.Map(line)
 		}
 	})
 	if !slices.ContainsFunc(all, func(k potential.Kind) bool {
@@ -112,11 +116,12 @@ func (e *encoding) foldModels(t *task, found structure) (folds []heldOutRows, er
 		if err != nil {
 			return nil, err
 		}
-		model, err := e.model(t, m)
+		train := e.table.rows.Pick(slices.Clone(f.rawTrain.Index), nil)
+		model, err := e.model(t, m, train)
 		if err != nil {
 			return nil, err
 		}
-		folds = append(folds, heldOutRows{model, e.table.rows.Pick(slices.Clone(f.rawHeld.Index), nil), e.table.rows.Pick(slices.Clone(f.rawTrain.Index), nil)})
+		folds = append(folds, heldOutRows{model, e.table.rows.Pick(slices.Clone(f.rawHeld.Index), nil), train})
 	}
 	return folds, nil
 }

@@ -73,8 +73,10 @@ func (s *search) run() *candidate {
 
 // subdivide makes the plan's last move for as long as the loss stays within its slack of the winner's.
 func (s *search) subdivide(winner *candidate) *candidate {
+	const few, mostGrowth = 16, 4 // a table that few components describe is all but a mixture, and gets no more
 	rows, finest := s.levels[len(s.levels)-1], winner
-	for s.plan.slack > 0 && s.ctx.Err() == nil {
+	most := meanSize(winner.clusterings) * min(mostGrowth, float64(len(winner.clusterings[0].Clusters))/few)
+	for s.plan.slack > 0 && meanSize(finest.clusterings) < most && s.ctx.Err() == nil {
 		next := s.apply(s.plan.last, finest.clusterings, rows)
 		if meanSize(next) < (1+leastGrowth)*meanSize(finest.clusterings) {
 			break

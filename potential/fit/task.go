@@ -29,6 +29,7 @@ type task struct {
 	scales  *cluster.Scales // of the target's coordinates
 	shapes  []forms.Layout  // the shapes of component to try, smallest first
 	rule    processRule
+	heldOut int     // the rows to hold out over all folds, if the table has so many
 	slack   float64 // see plan
 
 	start          potential.Source
@@ -73,7 +74,7 @@ const (
 
 // newTask takes valid options. If the target is the points of an encoding, that brings their levels.
 func newTask(ctx context.Context, target *Table, o Options, e *encoding) (*task, error) {
-	t := &task{ctx: ctx, options: o, stream: rng.New(o.Seed)}
+	t := &task{ctx: ctx, options: o, stream: rng.New(o.Seed), heldOut: wantedHeldOut}
 	if err := t.readTables(target); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/sbridge/sbridge/internal/normal"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 )
 
 // mostKnots bounds the knots of a map, and with them what a model can reveal of a column.
@@ -93,6 +94,14 @@ func (k Knots) outerKnot(end, inwards int, bound *float64, step float64) knot {
 		part = min(part, (math.Abs(*bound-k.Values[end])+step/2)/math.Abs(run)/4)
 	}
 	return knot{value: k.Values[end] + part*run, share: normal.CDF(score + part*rise)}
+}
+
+// KnotsAmong returns the knots that some of the rows alone give to column j.
+func (c Column) KnotsAmong(rows *rowset.Set, j int) Knots {
+	if own := tallyOf(rows, j).without(func(b bin) bool { return c.Outcome(b.value) >= 0 }); len(own) > 1 {
+		c.rest = own
+	}
+	return c.Knots()
 }
 
 // candidates returns the places where a knot may go: between two values that have enough rows
