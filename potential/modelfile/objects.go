@@ -16,6 +16,24 @@ type (
 		Kinds   []kindObject  `json:"kinds,omitempty"`
 		Fit     *fitObject    `json:"fit,omitempty" decode:"lenient"`
 	}
+	chainObject struct {
+		Format    string         `json:"format"`
+		Version   int            `json:"version"`
+		Columns   []string       `json:"columns,omitempty"`
+		Missing   []string       `json:"missing,omitempty"`
+		Frame     frameObject    `json:"frame"`
+		Times     []float64      `json:"times"`
+		Bend      float64        `json:"bend"`
+		Steps     []bridgeObject `json:"steps"`
+		Backward  []bridgeObject `json:"backward"`
+		Snapshots []bridgeObject `json:"snapshots,omitempty"`
+	}
+	bridgeObject struct {
+		Process processObject `json:"process"`
+		Mixture mixtureObject `json:"mixture"`
+		Kinds   []kindObject  `json:"kinds,omitempty"`
+		Fit     *fitObject    `json:"fit,omitempty" decode:"lenient"`
+	}
 	frameObject struct {
 		Center   []float64   `json:"center"`
 		Scale    []float64   `json:"scale"`
@@ -67,6 +85,11 @@ type (
 		HeldOutLoss *float64         `json:"held_out_loss,omitempty"`
 		HeldOut     *quantilesObject `json:"held_out,omitempty"`
 		Detector    *detectorObject  `json:"detector,omitempty"`
+		Growth      *growthObject    `json:"growth,omitempty"`
+	}
+	growthObject struct {
+		Exponent float64 `json:"exponent"`
+		Offset   float64 `json:"offset"`
 	}
 	detectorObject struct {
 		Center      []float64         `json:"center"`

@@ -19,8 +19,39 @@ const MaxBytes = 1 << 30
 
 var errNotModel = errors.New(`not a model file, which is a JSON object in UTF-8 with "format": "sbridge"`)
 
+// ErrChain is what Read returns for the file of a time course.
+var ErrChain = errors.New("the file holds a time course, which is a chain of models, where a single model is needed")
+
 // Read reads a model, which must be all that r holds.
 func Read(r io.Reader) (*potential.Model, error) {
+	members, err := readMembers(r)
+	if err != nil {
+		return nil, err
+	}
+	if isChain(members) {
+		return nil, ErrChain
+	}
+	return decodeModel(members)
+}
+
+// ReadAny reads a model or a chain, whichever r holds. The other is nil.
+func ReadAny(r io.Reader) (*potential.Model, *potential.Chain, error) {
+	members, err := readMembers(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !isChain(members) {
+		model, err := decodeModel(members)
+		return model, nil, err
+	}
+	chain, err := decodeChain(members)
+	return nil, chain, err
+}
+
+func isChain(members map[string]any) bool { return members["times"] != nil || members["steps"] != nil }
+
+// readMembers returns the JSON object of a file whose format and version are known.
+func readMembers(r io.Reader) (map[string]any, error) {
 	text, err := readText(r, MaxBytes)
 	if err != nil {
 		return nil, err
@@ -35,16 +66,20 @@ func Read(r io.Reader) (*potential.Model, error) {
 	if version, ok := members["version"].(float64); ok && (version < 1 || version > Version) {
 		return nil, fmt.Errorf("version: is %v, and this release reads versions 1 to %d", version, Version)
 	}
+	return members, nil
+}
+
+func decodeModel(members map[string]any) (*potential.Model, error) {
 	var file fileObject
 	if err := decode(reflect.ValueOf(&file).Elem(), members, "", false); err != nil {
 		return nil, err
 	}
-	return file.model()
+	c := new(checker)
+	return file.modelIn(file.Frame.frame(c), c)
 }
 
-func (o *fileObject) model() (*potential.Model, error) {
-	c := new(checker)
-	frame := o.Frame.frame(c)
+// modelIn returns the model that the other members describe in a frame.
+func (o *fileObject) modelIn(frame potential.Frame, c *checker) (*potential.Model, error) {
 	process := o.Process.process(c, frame.Dim())
 	source := slices.Index(sourceNames, o.Source)
 	if source < 0 {
@@ -137,7 +172,7 @@ func (o *fitObject) record() *potential.Record {
 	r := &potential.Record{
 		Rows: o.Rows, SourceRows: o.SourceRows, Objective: o.Objective, Loss: *cmp.Or(o.Loss, new(math.NaN())),
 		Iterations: o.Iterations, Converged: o.Converged, Stop: o.Stop,
-		HeldOutLoss: o.HeldOutLoss, HeldOut: (*potential.Quantiles)(o.HeldOut),
+		HeldOutLoss: o.HeldOutLoss, HeldOut: (*potential.Quantiles)(o.HeldOut), Growth: (*potential.Growth)(o.Growth),
 	}
 	if d := o.Detector; d != nil {
 		r.Detector = &potential.Detector{Center: d.Center, Scale: d.Scale, Prototypes: d.Prototypes, Shares: d.Shares, Variance: d.Variance}

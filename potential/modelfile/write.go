@@ -14,20 +14,28 @@ func Write(w io.Writer, m *potential.Model) error {
 	if err := checkLabels(m); err != nil {
 		return err
 	}
-	frame, process := m.Frame(), m.Bridge().Process()
+	return jsonfmt.Write(w, newFileObject(m))
+}
+
+func newFileObject(m *potential.Model) *fileObject {
+	process := m.Bridge().Process()
 	var sigma any = process.Sigma.Data
 	if !process.Sigma.IsDiagonal() {
 		sigma = rowsOf(process.Sigma.Matrix())
 	}
-	return jsonfmt.Write(w, &fileObject{
+	return &fileObject{
 		Format: formatName, Version: Version, Columns: m.Columns, Shape: m.Shape, Missing: m.Missing,
-		Frame:   frameObject{frame.Center, frame.Scale, rowsOf(frame.Basis), frame.Residual},
+		Frame:   newFrameObject(m.Frame()),
 		Process: processObject{process.B, process.M, sigma, process.T},
 		Source:  sourceNames[m.Source()],
 		Mixture: newMixtureObject(m.Bridge().Mixture()),
 		Kinds:   newKindObjects(m.Kinds()),
 		Fit:     newFitObject(m.Fit),
-	})
+	}
+}
+
+func newFrameObject(f potential.Frame) frameObject {
+	return frameObject{f.Center, f.Scale, rowsOf(f.Basis), f.Residual}
 }
 
 func newMixtureObject(v potential.Mixture) (o mixtureObject) {
@@ -47,7 +55,7 @@ func newFitObject(r *potential.Record) *fitObject {
 	if r == nil {
 		return nil
 	}
-	o := &fitObject{r.Rows, r.SourceRows, r.Objective, ifFinite(&r.Loss), r.Iterations, r.Converged, r.Stop, ifFinite(r.HeldOutLoss), (*quantilesObject)(r.HeldOut), nil}
+	o := &fitObject{r.Rows, r.SourceRows, r.Objective, ifFinite(&r.Loss), r.Iterations, r.Converged, r.Stop, ifFinite(r.HeldOutLoss), (*quantilesObject)(r.HeldOut), nil, (*growthObject)(r.Growth)}
 	if d := r.Detector; d != nil {
 		o.Detector = &detectorObject{Center: d.Center, Scale: d.Scale, Prototypes: d.Prototypes, Shares: d.Shares, Variance: d.Variance}
 		if len(d.Prototypes) > 0 {

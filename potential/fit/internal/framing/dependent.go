@@ -57,7 +57,7 @@ func enoughRows(tables []Survey, d, few int) bool {
 }
 
 // scatter returns the covariance of at most n scaled rows of each table, within the tables,
-// plus a term that spans the line between their means.
+// plus terms that span the lines between their means.
 func (c *Choice) scatter(tables []Survey, n int) linalg.Square {
 	scaling := c.Projection()
 	sum := linalg.Scalar(c.Width(), 0)
@@ -65,8 +65,12 @@ func (c *Choice) scatter(tables []Survey, n int) linalg.Square {
 		_, spread := t.Rows.AtMost(n, 0).Through(block.Projection{Center: c.Means[i], Scale: scaling.Scale}).Moments(forms.Full).Spread()
 		sum = sum.Add(1/float64(len(tables)), spread)
 	}
-	apart := linalg.Diagonal(scaling.Scale).MulVec(linalg.Add(c.Means[0], -1, c.Center))
-	return sum.AddOuter(1/max(1, linalg.Dot(apart, apart)/sum.Trace()), apart, apart)
+	within := sum.Trace()
+	for _, mean := range c.Means {
+		apart := linalg.Diagonal(scaling.Scale).MulVec(linalg.Add(mean, -1, c.Center))
+		sum = sum.AddOuter(1/max(1, linalg.Dot(apart, apart)/within), apart, apart)
+	}
+	return sum
 }
 
 // span returns a matrix whose columns span the scaled rows.

@@ -70,8 +70,8 @@ var ErrOneRow = errors.New("every row is the same, and a fit needs at least two 
 // leastResidual is the variance given to a direction in which the rows do not vary at all.
 const leastResidual = 1e-6
 
-// Choose returns the frame for a target, or for a target and then a source. It is centred
-// on the last of them, and scaled by the spread within the tables, not between them.
+// Choose returns the frame for a target, for a target and then a source, or for the snapshots of a
+// course. It is centred on the last of them, and scaled by the spread within the tables, not between them.
 func Choose(tables []Survey, o Options) (Choice, error) {
 	d := tables[0].Rows.Table.Cols
 	var c Choice

@@ -75,6 +75,9 @@ func (s Survey) Of(rows *rowset.Set) Survey {
 	return s
 }
 
+// Range returns the least and the greatest entry of a column.
+func (s Survey) Range(column int) (low, high float64) { return s.low[column], s.high[column] }
+
 func (s Survey) constant(column int) bool { return s.low[column] == s.high[column] }
 
 func measure(rows *rowset.Set) Survey {
