@@ -8,17 +8,18 @@ const (
 	neon
 	avx2
 	avx512
+	simd128
 )
 
 // active is the best set that the processor has and GODEBUG allows. Only Each changes it.
 var active = available[len(available)-1]
 
 // Name returns the name of the kernels in use.
-func Name() string { return [...]string{"portable", "NEON", "AVX2", "AVX-512"}[active] }
+func Name() string { return [...]string{"portable", "NEON", "AVX2", "AVX-512", "SIMD128"}[active] }
 
 // Pad rounds a number of columns up to one that the kernels in use handle at full speed.
 func Pad(n int) int {
-	spare := [...]int{0, 1, 3, 7}[active&3]
+	spare := [...]int{0, 1, 3, 7, 1}[active]
 	return (n + spare) &^ spare
 }
 

@@ -5,20 +5,22 @@ package main
 // when runs body if r stands in the relation c to n.
 func (m *machine) when(r *register, c condition, n int, body func()) {
 	skip := m.label()
-	m.jumpIf(r, less+atLeast-c, n, skip)
-	body()
-	m.emit("%s:", skip)
+	m.block(skip, func() {
+		m.jumpIf(r, less+atLeast-c, n, skip)
+		body()
+	})
 }
 
 // either runs yes if r is positive, and otherwise no.
 func (m *machine) either(r *register, yes, no func()) {
 	end := m.label()
-	m.when(r, atLeast, 1, func() {
-		yes()
-		m.jump(end)
+	m.block(end, func() {
+		m.when(r, atLeast, 1, func() {
+			yes()
+			m.jump(end)
+		})
+		no()
 	})
-	no()
-	m.emit("%s:", end)
 }
 
 // chunks counts left down: as often as it can by the first size, then by the next, and so on.
@@ -26,14 +28,15 @@ func (m *machine) chunks(left *register, sizes []int, body func(size int)) {
 	for _, size := range sizes {
 		m.when(left, atLeast, size, func() {
 			top, start := m.label(), len(m.code)
-			m.emit("%s:", top)
-			body(size)
-			if size == 1 {
-				m.countDown(left, top)
-			} else {
-				m.increase(left, -size)
-				m.jumpIf(left, atLeast, size, top)
-			}
+			m.loop(top, func() {
+				body(size)
+				if size == 1 {
+					m.countDown(left, top)
+				} else {
+					m.increase(left, -size)
+					m.jumpIf(left, atLeast, size, top)
+				}
+			})
 			m.loops = append(m.loops, [2]int{start, len(m.code)})
 		})
 	}

@@ -38,12 +38,13 @@ func (m *machine) mapMatrices(names []string, widest int, f func(i *register) fo
 		}, cursors...)
 	}
 	end := m.label()
-	m.ifLone("dst", func(columns walk) {
-		rows(columns)
-		m.jump(end)
+	m.block(end, func() {
+		m.ifLone("dst", func(columns walk) {
+			rows(columns)
+			m.jump(end)
+		})
+		rows(m.columns("dst", widest))
 	})
-	rows(m.columns("dst", widest))
-	m.emit("%s:", end)
 }
 
 // entryOr returns entry i of the named slice in every lane, or missing if the slice is empty.

@@ -37,6 +37,14 @@ func (s *state) vector(format string, args ...any) *register {
 	return v
 }
 
+// lanesOfPair returns how many lanes of a vector of two a load or store touches.
+func (s *state) lanesOfPair() int {
+	if s.partial {
+		return 1
+	}
+	return 2
+}
+
 // An address is base + index·scale + offset, in bytes. The index may be nil.
 type address struct {
 	base, index   *register
@@ -60,7 +68,9 @@ type backend interface {
 	increase(r *register, by int)
 	increaseBy(r, by *register)
 	times(a, b *register) *register
-	bytes(n *register) *register // the size of n entries
+	bytes(n *register) *register     // the size of n entries
+	block(label string, body func()) // in body, a jump to label goes to its end
+	loop(label string, body func())  // in body, a jump to label goes to its start
 	jump(label string)
 	jumpIf(r *register, c condition, n int, label string)
 	countDown(r *register, label string) // takes 1 from r, and jumps if it is still positive
@@ -174,7 +184,7 @@ func (m *machine) sqrt(v bundle) bundle {
 	return build(len(v), func(i int) *register { return m.root(v[i]) })
 }
 
-// fma returns a·b + c, rounded once.
+// fma returns a·b + c, rounded once where the target can.
 func (m *machine) fma(a, b, c bundle) bundle {
 	return build(max(len(a), len(b), len(c)), func(i int) *register {
 		return m.multiplyAdd(a.at(i), b.at(i), c.at(i))

@@ -86,13 +86,6 @@ func (n *neon) countDown(r *register, label string) {
 
 func (n *neon) limit(*register) {}
 
-func (n *neon) lanesInUse() int {
-	if n.partial {
-		return 1
-	}
-	return 2
-}
-
 var neonMoves = [...]string{1: "FMOVD", 2: "FMOVQ"}
 
 func (n *neon) loadFew(a address, k int) *register {
@@ -107,8 +100,8 @@ func (n *neon) zipFew(a, b *register, lane int) *register {
 	return n.vector("VZIP%d %v.D2, %v.D2, %v.D2", lane+1, b, a)
 }
 
-func (n *neon) loadVector(a address) *register     { return n.loadFew(a, n.lanesInUse()) }
-func (n *neon) storeVector(a address, v *register) { n.storeFew(a, v, n.lanesInUse()) }
+func (n *neon) loadVector(a address) *register     { return n.loadFew(a, n.lanesOfPair()) }
+func (n *neon) storeVector(a address, v *register) { n.storeFew(a, v, n.lanesOfPair()) }
 func (n *neon) loadFloat32(a address) *register    { return n.word("fcvtl", n.loadFew(a, 1)) }
 func (n *neon) copyVector(to, from *register)      { n.emitCopy("VMOV %v.B16, %v.B16", from, to) }
 func (n *neon) root(v *register) *register         { return n.word("fsqrt", v) }

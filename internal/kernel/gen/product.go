@@ -1,6 +1,9 @@
 package main
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 var productKernels = []kernel{
 	{name: "mul", parameters: "c, a, b *Matrix, down, along, add int", body: mul,
@@ -17,10 +20,9 @@ var productKernels = []kernel{
 
 // bandHeights are the numbers of rows that a product takes at once. Each has its own
 // code, so that the last few rows run as fast as the rest.
-var bandHeights = []int{6, 5, 4, 3, 2, 1}
-
-// accumulators is the number of registers that a tile of a product may fill.
-func (m *machine) accumulators() int { return m.registers * 3 / 4 }
+func (m *machine) bandHeights() []int {
+	return slices.DeleteFunc([]int{6, 5, 4, 3, 2, 1}, func(height int) bool { return 2*height > m.accumulators })
+}
 
 // outer adds left(i)·right(k) to every tile[i][k]. It holds the shorter side in
 // registers, and streams the other through one.
@@ -87,8 +89,8 @@ func mul(m *machine) {
 	// A tile that is one vector wide needs more rows to hide the latency of its sums.
 	rows := m.rows("c")
 	m.ifLone("c", func(columns walk) { m.chunks(rows, []int{8}, func(height int) { tiles(height, columns) }) })
-	m.chunks(rows, bandHeights, func(height int) {
-		widest := min(8, 1<<(bits.Len(uint(m.accumulators()/height))-1))
+	m.chunks(rows, m.bandHeights(), func(height int) {
+		widest := min(8, 1<<(bits.Len(uint(m.accumulators/height))-1))
 		tiles(height, m.columns("c", widest))
 	})
 }
@@ -96,9 +98,9 @@ func mul(m *machine) {
 // addDots keeps a band of b in the nearest cache while the rows of a stream past it.
 func addDots(m *machine) {
 	j, aStride, bStride := m.constantInteger(0), m.stride("a"), m.stride("b")
-	m.chunks(m.cols("c"), bandHeights, func(cols int) {
+	m.chunks(m.cols("c"), m.bandHeights(), func(cols int) {
 		i := m.constantInteger(0)
-		m.chunks(m.rows("c"), halves(min(6, m.accumulators()/cols)), func(rows int) {
+		m.chunks(m.rows("c"), halves(min(6, m.accumulators/cols)), func(rows int) {
 			tile := newTile(m, rows, cols)
 			m.clear(tile)
 			a, b := m.band(m.row("a", i), aStride, rows), m.band(m.row("b", j), bStride, cols)
@@ -150,7 +152,7 @@ func sum(m *machine) *register {
 }
 
 func peak(m *machine) *register {
-	m.width = m.accumulators()
+	m.width = m.accumulators
 	counts, one := m.zeros(), m.number(1)
 	m.repeat(m.word("rounds"), func() { m.accumulate(counts, one, one) })
 	return m.total(counts)

@@ -81,6 +81,18 @@ func (p *program) label() string {
 	return fmt.Sprint("l", p.labels)
 }
 
+// block and loop serve the back ends that can jump to any label.
+
+func (p *program) block(label string, body func()) {
+	body()
+	p.emit("%s:", label)
+}
+
+func (p *program) loop(label string, body func()) {
+	p.emit("%s:", label)
+	body()
+}
+
 // lifetimes finds where each register is live. One that enters a loop lives to the loop's end.
 func (p *program) lifetimes() (all []*register) {
 	seen := map[*register]bool{}
@@ -166,6 +178,9 @@ func (p *pool) offset(run ...uint64) int {
 }
 
 func (p *pool) listing() string {
+	if len(p.words) == 0 {
+		return ""
+	}
 	var b strings.Builder
 	for i, word := range p.words {
 		fmt.Fprintf(&b, "DATA pool<>+%d(SB)/8, $0x%016x\n", 8*i, word)
