@@ -26,12 +26,13 @@ type crossValidation struct {
 	relaxation     relaxation
 	target, source validation
 	divided        bool // whether any row of the target is held out
+	solves bool // whether it fits a bridge for each clustering, or takes that as a plain mixture
 	inRuns         bool
 }
 
 // newCrossValidation holds nothing out unless there is something to choose.
 func (t *task) newCrossValidation() *crossValidation {
-	cv := &crossValidation{task: t, process: t.rule.provisional()}
+	cv := &crossValidation{task: t, process: t.rule.provisional(), solves: !t.forgets}
 	cv.relaxation = t.newRelaxation(cv.process)
 	if cv.divided = t.target.divisible() && (t.options.Components == 0 || t.choosesShape() || t.options.Tail); !cv.divided {
 		cv.target, cv.source = t.target.undivided(1), t.source.undivided(1)
@@ -47,17 +48,21 @@ func (t *task) newCrossValidation() *crossValidation {
 }
 
 // judge scores a clustering for each fold, trained on at most the given number of its rows.
-func (cv *crossValidation) judge(clusterings []*cluster.Clustering, rows int) *candidate {
+func (cv *crossValidation) judge(clusterings []*cluster.Clustering, rows int, like *candidate) *candidate {
 	t, c := cv.task, &candidate{}
 	if cv.divided {
 		thetas := make([]linalg.Matrix, len(clusterings))
 		parallel.For(len(thetas), func(i int) {
-			if m := clusterings[i]; t.forgets {
+			if m := clusterings[i]; !cv.solves {
 				thetas[i] = m.Forms()
 			} else {
 				p := newProblem(m, cv.process, cv.source.folds[i].train.AtMost(max(rows, normalNodes), 0), cv.target.folds[i].train.AtMost(rows, 0))
 				p.objective = cv.relaxation.objective
-				thetas[i] = p.solve(t.ctx, m)
+				if like != nil && like.thetas[i].Rows == len(m.Clusters) && like.thetas[i].Cols == m.Layout.Size() {
+					thetas[i] = linalg.View(p.minimise(t.ctx, like.thetas[i], rough, nil).X, m.Layout.Size())
+				} else {
+					thetas[i] = p.solve(t.ctx, m)
+				}
 			}
 		})
 		c = cv.score(clusterings[0].Layout, thetas)
@@ -73,12 +78,16 @@ func (cv *crossValidation) judge(clusterings []*cluster.Clustering, rows int) *c
 func (cv *crossValidation) score(layout forms.Layout, thetas []linalg.Matrix) *candidate {
 	c := &candidate{thetas: thetas, loss: math.Inf(1)}
 	for i, theta := range thetas {
-		p := problem{layout: layout}
+		target, source := cv.target.folds[i].held, tilts(cv.source.folds[i].held, cv.process)
+		ends, p := target.LogSums(layout, theta), problem{layout: layout}
+		if !cv.solves {
+			c.losses[0], c.losses[1] = append(c.losses[0], linalg.Scale(-1, ends)...), append(c.losses[1], make([]float64, source.Len())...)
+			continue
+		}
 		if !p.set(theta) {
 			return c
 		}
-		target, source := cv.target.folds[i].held, tilts(cv.source.folds[i].held, cv.process)
-		ends, starts := target.LogSums(layout, theta), source.LogSums(layout, p.startForms())
+		starts := source.LogSums(layout, p.startForms())
 		switch cv.relaxation.side {
 		case RelaxSource:
 			cv.relaxation.linearise(source, starts)

@@ -15,7 +15,8 @@ import (
 // A judge compares clusterings on rows that they have not seen.
 type judge interface {
 	// judge scores a clustering for each fold, trained on at most the given number of its rows.
-	judge(clusterings []*cluster.Clustering, rows int) *candidate
+	// like, if not nil, has much the same clusters, and may serve as a start.
+	judge(clusterings []*cluster.Clustering, rows int, like *candidate) *candidate
 	// beats reports whether c is better than the other by more than margin standard errors.
 	beats(c, other *candidate, margin float64) bool
 }
@@ -81,7 +82,7 @@ func (s *search) subdivide(winner *candidate) *candidate {
 		if meanSize(next) < (1+leastGrowth)*meanSize(finest.clusterings) {
 			break
 		}
-		trial := s.judge.judge(next, rows)
+		trial := s.judge.judge(next, rows, nil)
 		if !(trial.loss < winner.loss+s.plan.slack) {
 			break
 		}
@@ -102,7 +103,7 @@ func (s *search) searchLevel(c *candidate, shape forms.Layout, level int) *candi
 			c.clusterings = append(c.clusterings, s.first(shape, fold, rows))
 		}
 	}
-	return s.improve(s.judge.judge(s.apply(s.plan.refit, c.clusterings, rows), rows), rows, moves)
+	return s.improve(s.judge.judge(s.apply(s.plan.refit, c.clusterings, rows), rows, nil), rows, moves)
 }
 
 // improve repeats each move in turn, until it changes nothing or the judge runs out of patience.
@@ -116,7 +117,11 @@ func (s *search) improve(best *candidate, rows int, moves []move) *candidate {
 			if slices.EqualFunc(next, current, (*cluster.Clustering).NoAdvanceOn) || slices.ContainsFunc(next, func(m *cluster.Clustering) bool { return m.Layout != next[0].Layout }) {
 				break
 			}
-			trial, added := s.judge.judge(next, rows), meanSize(next)-meanSize(best.clusterings)
+			like := best
+			if mv.grows {
+				like = nil
+			}
+			trial, added := s.judge.judge(next, rows, like), meanSize(next)-meanSize(best.clusterings)
 			gain := best.loss - trial.loss
 			if misses++; s.judge.beats(trial, best, clearGain) {
 				misses = 0

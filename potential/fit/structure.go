@@ -49,7 +49,18 @@ func (t *task) search() structure {
 		f := cv.target.folds[i]
 		return t.firstClustering(shape, f.train.AtMost(rows, 0), f.rawTrain.AtMost(rows, 0))
 	}
-	winner := s.run()
+	var winner *candidate
+	if cv.solves && cv.divided && isSlow(float64(typicalComponents*t.shapes[len(t.shapes)-1].Size()), sample.Len()) {
+		// Fitting a bridge for every trial would take most of the time. So the target alone
+		// settles the shape and a first size, and the bridge has its say from there.
+		screen := *cv
+		screen.solves, s.judge, s.plan.atLastLevel = false, &screen, nil
+		rows, first := s.levels[len(s.levels)-1], s.run()
+		s.judge = cv
+		winner = s.improve(cv.judge(first.clusterings, rows, nil), rows, t.plan(cv).atLastLevel)
+	} else {
+		winner = s.run()
+	}
 	if !cv.divided {
 		return structure{clustering: winner.clusterings[0]}
 	}
