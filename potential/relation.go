@@ -81,13 +81,28 @@ func (l *rowLaw) derive(row []float64) (possible bool) {
 	return possible
 }
 
-// mend changes the inputs that were gaps, one after another, until the relations of a filled row hold.
+// mend changes the inputs that were gaps until the relations of a filled row hold. They share what
+// is missing from a total in proportion to their sizes, as the parts of a sum of counts would.
 func (l *rowLaw) mend(row []float64, outcomes []int) {
 	for j := range l.columns {
 		r := l.columns[j].Relation
-		for i := 0; r != nil && i < len(r.Columns) && r.misses(row, row[j]); i++ {
-			if outcomes[r.Columns[i]] == anyOutcome {
-				r.solve(row, i, row[j], l.kinds)
+		if r == nil {
+			continue
+		}
+		size := func(i int) float64 { return math.Abs(r.Coefficients[i]*row[r.Columns[i]]) + r.Tolerance + 1e-300 }
+		// The second round makes up for what bounds and steps held back.
+		for round := range 2 {
+			for i := 0; i < len(r.Columns) && r.misses(row, row[j]); i++ {
+				if outcomes[r.Columns[i]] != anyOutcome {
+					continue
+				}
+				later := 0.0
+				for next := i + 1; next < len(r.Columns) && round == 0; next++ {
+					if outcomes[r.Columns[next]] == anyOutcome {
+						later += size(next)
+					}
+				}
+				r.solve(row, i, row[j]-(row[j]-r.value(row))*later/(later+size(i)), l.kinds)
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/distance"
 	"github.com/sbridge/sbridge/potential/fit"
+	"github.com/sbridge/sbridge/rng"
 )
 
 func flaggedShare(t *testing.T, model *potential.Model, rows []float64) (share float64) {
@@ -112,4 +113,26 @@ func TestAWideTableTakesMemoryInStep(t *testing.T) {
 	learn(t, table, fit.Options{Components: 1})
 	runtime.ReadMemStats(&after)
 	expect.Value(t, "megabytes allocated", float64(after.TotalAlloc-before.TotalAlloc)/1e6, 0, 200)
+}
+
+func TestALogWithAMeterIsStillALog(t *testing.T) {
+	total, r := 0.0, rng.New(2).Rand()
+	log := mapRows(slowLog(3, 0.99)(2000, 1), func(_ int, row []float64) []float64 {
+		total += r.ExpFloat64()
+		return []float64{total, row[0], row[1], row[2]}
+	})
+	if result := learn(t, log, fit.Options{}); !noted(result, fit.DependentRows) || components(result) > 20 {
+		t.Errorf("%d components, and the notes %q", components(result), result.Notes)
+	}
+}
+
+func TestNoComponentIsOneRow(t *testing.T) {
+	table := normals(300, 4, 1)
+	copy(table.Rows, []float64{9, -8, 7, 9})
+	if tail := scores(t, learn(t, table, fit.Options{}).Model, table.Rows[:4])[0].Tail; tail > 0.005 {
+		t.Errorf("the stray row has the tail %g", tail)
+	}
+	for _, c := range learn(t, table, fit.Options{}).Model.Bridge().Mixture() {
+		expect.Near(t, "a mean", c.Mean, make([]float64, 4), 2)
+	}
 }

@@ -112,7 +112,13 @@ func (t *task) finalModel(s *solution, rule processRule) (*potential.Model, erro
 		}
 		meanTilt = t.meanTilt(process)
 	}
-	model, err := t.newModel(process, p.layout, s.theta(), meanTilt)
+	var kept []float64
+	for k := range p.parts {
+		if p.parts[k].data.Mass*p.target.Mass >= min(t.leastRows(), p.target.Mass/float64(2*len(p.parts))) {
+			kept = append(kept, s.theta().Row(k)...)
+		}
+	}
+	model, err := t.newModel(process, p.layout, linalg.View(kept, p.layout.Size()), meanTilt)
 	if err != nil {
 		return nil, err
 	}

@@ -86,5 +86,5 @@ func (e *encoding) finish(t *task, m *cluster.Clustering, rows *rowset.Set) (_ *
 			last = append(last, m)
 		}
 	}
-	return m.Averaged(last), rounds, nil
+	return m.Averaged(last).Without(t.leastRows()), rounds, nil
 }

@@ -26,7 +26,7 @@ type crossValidation struct {
 	relaxation     relaxation
 	target, source validation
 	divided        bool // whether any row of the target is held out
-	solves bool // whether it fits a bridge for each clustering, or takes that as a plain mixture
+	solves         bool // whether it fits a bridge for each clustering, or takes that as a plain mixture
 	inRuns         bool
 }
 

@@ -225,3 +225,20 @@ func TestTiesDoNotSilenceTheTail(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOffsetCostsAMappedTableNothing(t *testing.T) {
+	table := rowByRow(func(r *rand.Rand) []float64 { return []float64{r.ExpFloat64(), 1e9 + r.NormFloat64()} })(1000, 1)
+	drawn := column(sample(t, learn(t, table, fit.Options{}).Model, 2000, 2), 1)
+	expect.Value(t, "the share above one deviation", shareOf(drawn, func(v float64) bool { return v > 1e9+1 }), 0.16, 0.04)
+}
+
+func TestTwoGapsShareTheirTotal(t *testing.T) {
+	table := rowByRow(func(r *rand.Rand) []float64 {
+		a, b := 1+r.Float64(), 3+3*r.Float64()
+		return []float64{math.Round(100 * a), math.Round(100 * b), math.Round(100*a) + math.Round(100*b)}
+	})(1000, 1)
+	filled := make([]float64, 3)
+	check(t, learn(t, table, fit.Options{}).Model.Impute(filled, []float64{math.NaN(), math.NaN(), 720}))
+	expect.Near(t, "the row", filled, []float64{175, 545, 720}, 15)
+	expect.Value(t, "its sum", filled[0]+filled[1], 720, 0)
+}

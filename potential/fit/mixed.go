@@ -40,7 +40,7 @@ func newMixedTable(t *Table, o *Options) (*mixedTable, *Result, error) {
 		case c.Empty():
 			return nil, nil, fmt.Errorf("%s has no value, or none that three rows share where it is a category; leave it out", t.columnName(j))
 		case len(c.Codes) > 0:
-			result.note(ErrorCodes, "In %s, %s is frequent and far from all other values. It was taken for an error code: it is left out, and scores as very unusual.",
+			result.note(ErrorCodes, "In %s, %s is frequent and far from all other values. It was taken for an error code: it is left out, and scores as very unusual. If it is a real value, a plain fit keeps it.",
 				t.columnName(j), strings.Trim(fmt.Sprint(c.Codes), "[]"))
 		}
 	}

@@ -190,6 +190,15 @@ func (t *task) choosesShape() bool {
 	return t.options.Covariance == ChooseCovariance && t.options.Init == nil && t.shapes[len(t.shapes)-1].Kind == forms.Full
 }
 
+// leastRows returns how many rows a component must stand for, so that the model holds no training
+// row. A few stray rows may have one during the fit, which keeps them from widening the others.
+func (t *task) leastRows() float64 {
+	if t.options.Components > 0 || t.target.discrete {
+		return 0
+	}
+	return 2.5 // three, less what their neighbours take of them
+}
+
 // phase returns a seeded place on the circle from which rowset cuts its arcs.
 func (t *task) phase(label uint64) float64 {
 	var u [1]float64

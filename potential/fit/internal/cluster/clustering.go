@@ -222,3 +222,11 @@ func (m *Clustering) Averaged(states []*Clustering) *Clustering {
 	}
 	return m.withSums(sums)
 }
+
+// Without returns the clustering less its clusters of under so many rows, unless that is all of them.
+func (m *Clustering) Without(rows float64) *Clustering {
+	if kept := slices.DeleteFunc(slices.Clone(m.Clusters), func(c *Cluster) bool { return c.Sums.Mass < rows }); len(kept) > 0 {
+		return m.of(kept...)
+	}
+	return m
+}

@@ -121,8 +121,8 @@ func (c *Column) setAside(t tally) tally {
 }
 
 // isErrorCode reports whether the least value stands for an error, as −999 does: whether some
-// rows have it, though not most, and it lies further from the others than twice their range.
-// Below a column that is never negative (side −1), any value from −9 down is far enough.
+// rows have it, and it lies further from the others than twice their range. Most rows may have it
+// only if it is from −9 down (on side −1); below a column that is never negative, that is also far enough.
 // Zero is never a code, since an amount of nothing is common.
 func isErrorCode(t tally, side int) bool {
 	const leastOthers = 10 // different values, without which their range says little
@@ -131,7 +131,7 @@ func isErrorCode(t tally, side int) bool {
 	}
 	rows, _ := t.totals()
 	code, next := t.first(), t[1].value
-	return 2*t[0].count < rows && (next-code > 2*(t.last()-next) || side < 0 && code <= -9 && next >= 0)
+	return (2*t[0].count < rows || side < 0 && code <= -9) && (next-code > 2*(t.last()-next) || side < 0 && code <= -9 && next >= 0)
 }
 
 // findSpikes returns the values that far more rows have than the steps beside them.

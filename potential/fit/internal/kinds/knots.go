@@ -169,7 +169,7 @@ func (k Knots) Map(law normal.Mixture) *potential.Map {
 		if i > 0 && share == k.Shares[i-1] {
 			m.Scores[i] = m.Scores[i-1]
 		} else if m.Scores[i] = law.Quantile(share * law.Mass); i > 0 { // the quantile is not exact
-			m.Scores[i] = max(m.Scores[i], m.Scores[i-1]+1e-9*(1+math.Abs(m.Scores[i-1])))
+			m.Scores[i] = max(m.Scores[i], math.Nextafter(m.Scores[i-1]+1e-9*law.Parts[2], math.Inf(1)))
 		}
 	}
 	return m

@@ -11,7 +11,7 @@ import (
 // measurements: whether in some column the step to the next row is under half the step to
 // a row a fortieth of the table away. Only the smaller half of the steps count, so a
 // table that is grouped into under about twenty classes is not dependent. Nor is one that
-// is sorted by a column.
+// is sorted by a measurement.
 func (s *Set) Dependent() bool {
 	const (
 		leastRows     = 100 // below which steps are too noisy to compare
@@ -25,7 +25,7 @@ func (s *Set) Dependent() bool {
 	for j := 0; j < width; j += 1 + width/looked {
 		near, far := s.steps(j, 1, pairs), s.steps(j, max(8, n/40), pairs)
 		rises, falls := countSigns(near)
-		if min(rises, falls) == 0 && 2*max(rises, falls) > len(near) {
+		if min(rises, falls) == 0 && 2*max(rises, falls) > len(near) && s.hasTails(j) {
 			return false
 		}
 		// A column that seldom turns back is a key of the order, as the second key of a sort is.
@@ -34,6 +34,13 @@ func (s *Set) Dependent() bool {
 		}
 	}
 	return dependent
+}
+
+// hasTails reports whether a column that only rises or falls is a sorted measurement, and no clock or
+// meter: whether its outer tenth of the rows spans over a fifth of its range. A Gaussian's spans half.
+func (s *Set) hasTails(column int) bool {
+	at := func(share float64) float64 { return s.Table.At(s.Row(int(share*float64(s.Len()-1))), column) }
+	return math.Abs(at(0.95)-at(0.05)) < 0.8*math.Abs(at(1)-at(0))
 }
 
 // steps returns the changes in a column between rows that are lag apart, at evenly spread places.
