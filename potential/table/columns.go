@@ -112,7 +112,7 @@ func (r *Reader) choose(named bool) error {
 	if o.Width > 0 && len(picked) != o.Width {
 		return r.errorf(ErrWidth, "the width is %d where %d is wanted", len(picked), o.Width)
 	}
-	r.use(picked, named)
+	r.use(r.withGroup(picked, byName), named)
 	r.knowLevels()
 	r.startSurveys()
 	return nil
@@ -145,6 +145,9 @@ func (r *Reader) resolve(byName nameIndex) (picked []int, barred map[int]bool, e
 	barred = make(map[int]bool)
 	seen := make(map[int]bool)
 	keys := slices.Concat(o.Columns, o.Ignore)
+	if o.Group != "" {
+		keys = append(keys, o.Group)
+	}
 	if r.weighed = o.Weights != ""; r.weighed {
 		keys = append(keys, o.Weights)
 	}
@@ -159,7 +162,7 @@ func (r *Reader) resolve(byName nameIndex) (picked []int, barred map[int]bool, e
 		seen[j] = true
 		if barred[j] = k >= len(o.Columns); !barred[j] {
 			picked = append(picked, j)
-		} else if k == len(o.Columns)+len(o.Ignore) {
+		} else if r.weighed && k == len(keys)-1 {
 			r.columns[j].use = asWeight
 		}
 	}

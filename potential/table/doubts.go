@@ -129,7 +129,7 @@ func (r *Reader) reviewColumns(t *Table) {
 	}
 }
 
-// keepOnly narrows a table, in place, to some of the columns in use, which are in file order.
+// keepOnly narrows a table, in place, to some of the columns in use, which keep their order.
 func (r *Reader) keepOnly(t *Table, kept []int) {
 	narrow := t.Values[:0]
 	for row := range slices.Chunk(t.Values, r.Width) {

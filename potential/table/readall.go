@@ -17,6 +17,11 @@ type Table struct {
 	Rows    int       // at least 1
 	Skipped int64     // incomplete rows that were left out
 
+	// Groups has each row's cell in the column of Options.Group. If that holds text,
+	// they are indexes into GroupLevels.
+	Groups      []float64
+	GroupLevels []string
+
 	runs []run
 }
 
@@ -122,6 +127,9 @@ func (r *Reader) ReadAll() (*Table, error) {
 		if err := r.finishSurveys(&t); err != nil {
 			return nil, err
 		}
+	}
+	if r.options.Group != "" {
+		r.splitGroups(&t)
 	}
 	r.reviewColumns(&t)
 	if r.Format == CSV && endsInSums(t.Values, r.Width) {

@@ -18,6 +18,10 @@ type Options struct {
 	Columns, Ignore []string
 	Weights         string
 
+	// Group is a column that says which group each row is in, such as its time or its label.
+	// It is never left out, and is not among the values. It is for ReadAll alone.
+	Group string
+
 	// Names and Width are those of a model or of another table, which this one must
 	// match. Where both sides have names, columns come in the order of Names and the
 	// others are carried. Otherwise they go by position, as they also do if Columns
