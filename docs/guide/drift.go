@@ -21,6 +21,7 @@ var changes = []change{
 	{"gain and offset", func(p float64) float64 { return 1.1*p + 0.4 }, usual},
 	{"curved response", curved, usual},
 	{"busier pump", func(p float64) float64 { return p }, busy},
+	{"curved and busier", curved, busy},
 }
 
 func curved(p float64) float64 { return 0.4 + p + 0.08*(p-2)*(p-2) }
@@ -35,21 +36,25 @@ func misread(rows []float64, response func(float64) float64) []float64 {
 }
 
 // A comparison holds root-mean-square errors in the pressure.
-type comparison struct{ uncorrected, standardised, quantiles, bridge float64 }
+type comparison struct{ uncorrected, standardised, quantiles, balanced, relaxed float64 }
 
 // errors learns each correction from two unpaired tables, and tries it on the rows of a third.
 func (c change) errors() (comparison, error) {
 	random := rng.New(2).Rand()
 	healthy, drifted, truth := pump(usual, random), misread(pump(c.duty, random), c.response), pump(c.duty, random)
-	read, bridged := misread(truth, c.response), make([]float64, len(truth))
+	read := misread(truth, c.response)
 
-	options := fit.Options{From: &fit.Table{Rows: drifted, Width: 2}, Components: 8, Covariance: fit.Diagonal, Eps: 0.01, Seed: 1}
-	result, err := fit.Learn(context.Background(), fit.Table{Rows: healthy, Width: 2}, options)
-	if err != nil {
-		return comparison{}, err
-	}
-	if err := result.Model.Mean(bridged, read, 1); err != nil {
-		return comparison{}, err
+	var bridged [2][]float64
+	for i, relax := range []fit.Relax{fit.NoRelax, fit.RelaxTarget} {
+		options := fit.Options{From: &fit.Table{Rows: drifted, Width: 2}, Relax: relax, Components: 8, Covariance: fit.Diagonal, Eps: 0.01, Seed: 1}
+		result, err := fit.Learn(context.Background(), fit.Table{Rows: healthy, Width: 2}, options)
+		if err != nil {
+			return comparison{}, err
+		}
+		bridged[i] = make([]float64, len(read))
+		if err := result.Model.Mean(bridged[i], read, 1); err != nil {
+			return comparison{}, err
+		}
 	}
 
 	from, to := slices.Sorted(slices.Values(pressures(drifted))), slices.Sorted(slices.Values(pressures(healthy)))
@@ -64,7 +69,7 @@ func (c change) errors() (comparison, error) {
 	miss := func(corrected []float64) float64 {
 		return math.Hypot(moments(linalg.Add(corrected, -1, pressures(truth))))
 	}
-	return comparison{miss(pressures(read)), miss(standardised), miss(matched), miss(pressures(bridged))}, nil
+	return comparison{miss(pressures(read)), miss(standardised), miss(matched), miss(pressures(bridged[0])), miss(pressures(bridged[1]))}, nil
 }
 
 func pressures(rows []float64) []float64 { return linalg.View(rows, 2).T().Row(1) }

@@ -1,5 +1,5 @@
 // Guide writes the simulated tables of docs/guides.md into sbridge-demo, and then prints
-// that page's comparison of three ways to correct a drifted sensor.
+// that page's comparison of four ways to correct a drifted sensor.
 package main
 
 import (
@@ -24,13 +24,13 @@ func main() {
 	if err := writeTables(); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%-20s %12s %16s %10s %8s\n", "error in bar", "uncorrected", "re-standardised", "quantiles", "bridge")
+	fmt.Printf("%-20s %12s %16s %10s %9s %8s\n", "error in bar", "uncorrected", "re-standardised", "quantiles", "balanced", "relaxed")
 	for _, c := range changes {
 		e, err := c.errors()
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("%-20s %12.3f %16.3f %10.3f %8.3f\n", c.name, e.uncorrected, e.standardised, e.quantiles, e.bridge)
+		fmt.Printf("%-20s %12.3f %16.3f %10.3f %9.3f %8.3f\n", c.name, e.uncorrected, e.standardised, e.quantiles, e.balanced, e.relaxed)
 	}
 }
 
@@ -46,7 +46,7 @@ func writeTables() error {
 	}{
 		{"healthy.csv", pumpColumns, pump(usual, random)},
 		{"today.csv", pumpColumns, pump(usual, random)},
-		{"drifted.csv", pumpColumns, misread(pump(usual, random), curved)},
+		{"drifted.csv", pumpColumns, misread(pump(busy, random), curved)},
 		{"day0.csv", cellColumns, cells(0, random)},
 		{"day1.csv", cellColumns, cells(1, random)},
 		{"day1-unseen.csv", cellColumns, cells(1, random)},
