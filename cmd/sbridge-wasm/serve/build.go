@@ -10,7 +10,16 @@ import (
 	"strings"
 )
 
-const modulePackage = "github.com/sbridge/sbridge/cmd/sbridge-wasm"
+const (
+	repository    = "github.com/sbridge/sbridge"
+	modulePackage = repository + "/cmd/sbridge-wasm"
+)
+
+// coldPackages do none of the arithmetic, so they are compiled without inlining, which makes the module smaller.
+var coldPackages = []string{
+	"encoding/...", "fmt", "reflect", "time", "os", "syscall/...",
+	repository + "/cmd/...", repository + "/potential/modelfile", repository + "/potential/fit",
+}
 
 // build writes the static files into dir, over those of an earlier build.
 func build(ctx context.Context, dir string) error {
@@ -36,7 +45,11 @@ func build(ctx context.Context, dir string) error {
 	if err := copyFile(filepath.Join(dir, "wasm_exec.js"), filepath.Join(root, "lib", "wasm", "wasm_exec.js")); err != nil {
 		return err
 	}
-	_, err = goTool(ctx, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "sbridge.wasm"), modulePackage)
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "sbridge.wasm")}
+	for _, pattern := range coldPackages {
+		args = append(args, "-gcflags="+pattern+"=-l")
+	}
+	_, err = goTool(ctx, append(args, modulePackage)...)
 	return err
 }
 

@@ -51,6 +51,12 @@ export interface FitOptions {
   /** A sample at the time `at`·T, from which the fit chooses eps and b. It needs `from`. */
   via?: Rows;
   at?: number;
+  /** Let the proportions of one side change. It needs `from`. */
+  relax?: "source" | "target";
+  /** About the scaled distance beyond which changing a proportion is cheaper than moving rows. The default is 1. */
+  reach?: number;
+  /** Hold rows out for tail probabilities, although `components` and `covariance` are both given. */
+  tail?: boolean;
   /** Take every column as real numbers, and refuse gaps and levels. By default the fit finds the kind of each column. */
   plain?: boolean;
   /** Columns whose numbers are codes, however many there are: names, or numbers from "1". */
@@ -135,6 +141,8 @@ export interface Model extends Description {
   transport(rows: Rows, options?: TimeOptions & StreamOptions): Float64Array;
   /** Returns the mean of what `transport` draws. */
   mean(rows: Rows, options?: TimeOptions): Float64Array;
+  /** Returns the factor by which the population at each row grows, with the mean 1 over the source. It needs `relax: "source"`. */
+  growth(rows: Rows): Float64Array;
   /** Returns the drift at each row, in the data's units per unit of time. */
   drift(rows: Rows, options?: TimeOptions): Float64Array;
   /** Follows a number of paths from the normal start, or one path from each row. */
@@ -167,6 +175,8 @@ export interface Report {
   noise?: number[];
   /** With `from`: the energy distance from the moved source to the target, in noise floors. Up to 5 is a match. */
   mismatch?: number;
+  /** With `relax`: the main clusters of that side, from the one that grew most, each with its mean row and its share of the rows. */
+  parts: { center: number[]; share: number; growth: number }[];
   /** Sentences about anything that was dropped, changed or left unfinished. */
   notes: string[];
   /** What each note is about, such as "misses-target", for a program to test. */

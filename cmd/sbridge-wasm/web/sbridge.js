@@ -116,6 +116,11 @@ class Model {
     return this.#call("mean", { rows: asTable(rows) }, options);
   }
 
+  /** @type {api.Model["growth"]} */
+  growth(rows) {
+    return this.#call("growth", { rows: asTable(rows) });
+  }
+
   /** @type {api.Model["drift"]} */
   drift(rows, options) {
     return this.#call("drift", { rows: asTable(rows) }, options);

@@ -51,6 +51,7 @@ var operations = map[string]operation{
 	"sample":     decoding((*Engine).sample),
 	"transport":  decoding((*Engine).transport),
 	"mean":       decoding((*Engine).mean),
+	"growth":     decoding((*Engine).growth),
 	"drift":      decoding((*Engine).drift),
 	"simulate":   decoding((*Engine).simulate),
 	"explain":    decoding((*Engine).explain),

@@ -19,6 +19,9 @@ type fitOptions struct {
 	From        *tableArgument `json:"from"`
 	Via         *tableArgument `json:"via"`
 	At          float64        `json:"at"`
+	Relax       string         `json:"relax"`
+	Reach       float64        `json:"reach"`
+	Tail        bool           `json:"tail"`
 	Plain       bool           `json:"plain"`
 	Categorical []string       `json:"categorical"`
 	Components  uint32         `json:"components"`
@@ -95,16 +98,17 @@ func (a *fitOptions) settings() (o fit.Options, err error) {
 		return o, errors.New("eps and T must be positive; leave them out for their defaults")
 	}
 	o = fit.Options{
-		Plain: a.Plain, At: a.At, Components: int(a.Components), PCA: int(a.PCA),
+		Plain: a.Plain, At: a.At, Reach: a.Reach, Tail: a.Tail, Components: int(a.Components), PCA: int(a.PCA),
 		B: a.B, M: a.M, Eps: or(a.Eps, 0), T: or(a.T, 0), Seed: or(a.Seed, defaultSeed),
 	}
-	var errs [5]error
+	var errs [6]error
 	o.Covariance, errs[0] = choose("covariance", a.Covariance, option.Covariances)
 	o.Scaling, errs[1] = choose("scale", a.Scale, option.Scalings)
 	o.Objective, errs[2] = choose("objective", a.Objective, option.Objectives)
 	o.Optimizer, errs[3] = choose("optimizer", a.Optimizer, option.Optimizers)
+	o.Relax, errs[4] = choose("relax", a.Relax, option.Relaxations)
 	if a.Sigma != nil {
-		o.Sigma, errs[4] = square(a.Sigma)
+		o.Sigma, errs[5] = square(a.Sigma)
 	}
 	return o, cmp.Or(errs[:]...)
 }
@@ -143,8 +147,12 @@ func report(r *fit.Result) object {
 	if r.Model.Source() == potential.SampledStart {
 		mismatch = &r.Mismatch
 	}
+	parts := []object{}
+	for _, part := range r.Parts {
+		parts = append(parts, object{"center": part.Center, "share": part.Share, "growth": part.Growth})
+	}
 	return object{
-		"loss": record.Loss, "heldOutLoss": record.HeldOutLoss, "iterations": record.Iterations, "converged": record.Converged,
+		"parts": parts, "loss": record.Loss, "heldOutLoss": record.HeldOutLoss, "iterations": record.Iterations, "converged": record.Converged,
 		"wild": append([]int{}, r.Wild...), "wildSource": append([]int{}, r.WildSource...), "noise": r.Noise, "mismatch": mismatch,
 		"gapRows": r.GapRows, "gapCells": r.GapCells, "notes": adviser.Notes(r.Notes), "noteKinds": option.NoteKinds(r.Notes),
 	}

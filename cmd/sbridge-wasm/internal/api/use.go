@@ -101,6 +101,18 @@ func (e *Engine) drift(a use[timeOptions]) (any, error) {
 	return a.fill(e, func(m *potential.Model, dst, rows []float64) error { return m.Drift(dst, rows, or(a.Options.At, 0)) })
 }
 
+func (e *Engine) growth(a use[struct{}]) (any, error) {
+	model, t, n, err := a.open(e)
+	if err != nil {
+		return nil, err
+	}
+	growth := make([]float64, n)
+	if err := model.Growth(growth, t.Rows); err != nil {
+		return nil, err
+	}
+	return e.array(growth), nil
+}
+
 type simulateOptions struct {
 	streamOptions
 	Keep   *uint32 `json:"keep"`
