@@ -97,6 +97,17 @@ func (p *plot) trace(x, y []float64) {
 	}
 }
 
+// lines draws a line through each list of points.
+func (p *plot) lines(x, y [][]float64, width float64, color Color, opacity float64) {
+	p.printf(`<g stroke="%s" stroke-width="%.0f" stroke-opacity="%.2g">`, color, unitsPerPixel*width, opacity)
+	for i := range x {
+		p.printf(`<path d="`)
+		p.trace(x[i], y[i])
+		p.printf(`"/>` + "\n")
+	}
+	p.printf("</g>")
+}
+
 // dots draws discs, as round caps on lines of no length: a third of the bytes of circles.
 func (p *plot) dots(x, y []float64, diameter float64, color Color, opacity float64) {
 	const batch = 40 // the discs of one path do not darken each other

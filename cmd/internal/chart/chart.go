@@ -38,6 +38,18 @@ func Palette(i int) Color {
 	return colors[i%len(colors)]
 }
 
+// Ramp returns the colour at a fraction of the way from purple, through blue and green, to gold.
+func Ramp(fraction float64) Color {
+	stops := [...][3]float64{{84, 30, 120}, {48, 104, 176}, {24, 158, 140}, {118, 186, 60}, {232, 168, 16}}
+	place := min(max(fraction, 0), 1) * float64(len(stops)-1)
+	i := min(int(place), len(stops)-2)
+	color := "#"
+	for k, low := range stops[i] {
+		color += fmt.Sprintf("%02x", int(low+(place-float64(i))*(stops[i+1][k]-low)))
+	}
+	return Color(color)
+}
+
 // A Figure is charts side by side, under an optional heading.
 type Figure struct {
 	Title, Subtitle string

@@ -65,6 +65,7 @@ type Paths struct {
 	Color Color
 	X, Y  [][]float64 // for each path, its vertices
 	Bare  bool        // leave out the rings and dots
+	Bold  bool        // draw them opaque and with a white edge, so that they show over points
 }
 
 // drawn returns the paths to draw, of which long ones keep evenly spaced vertices and both ends.
@@ -97,17 +98,19 @@ func (l Paths) draw(p *plot, color Color) {
 	x, y := l.drawn()
 	sparse := min(1, math.Pow(3/float64(len(x)), 0.33))
 	var startX, startY, endX, endY []float64
-	p.printf(`<g stroke="%s" stroke-width="%.0f" stroke-opacity="%.2g">`, color, unitsPerPixel*(0.6+0.6*sparse), 0.85*sparse)
+	if l.Bold {
+		sparse = 0.3
+		p.lines(x, y, 3.2, "#fff", 0.85)
+		p.lines(x, y, 1.4, color, 1)
+	} else {
+		p.lines(x, y, 0.6+0.6*sparse, color, 0.85*sparse)
+	}
 	for i := range x {
-		p.printf(`<path d="`)
-		p.trace(x[i], y[i])
-		p.printf(`"/>` + "\n")
 		if last := len(x[i]) - 1; last >= 0 && !l.Bare {
 			startX, startY = append(startX, x[i][0]), append(startY, y[i][0])
 			endX, endY = append(endX, x[i][last]), append(endY, y[i][last])
 		}
 	}
-	p.printf("</g>")
 	size := 3.5 + 4.5*sparse
 	p.dots(startX, startY, size, color, 1)
 	p.dots(startX, startY, size-2.4, "#fff", 1)
