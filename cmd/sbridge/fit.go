@@ -7,6 +7,7 @@ import (
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/cmd/internal/outfile"
 	"github.com/sbridge/sbridge/linalg"
+	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/potential/modelfile"
 	"github.com/sbridge/sbridge/potential/table"
@@ -14,8 +15,8 @@ import (
 
 var fitCommand = &command{
 	name:    "fit",
-	usage:   "TARGET [-from SOURCE] -o MODEL [flags]",
-	summary: "learn a model of one table, or a bridge between two",
+	usage:   "TARGET [-from SOURCE | -time COLUMN] -o MODEL [flags]",
+	summary: "learn a model of one table, a bridge between two, or a time course",
 	about: `
 With one table, paths start at N(0, I) and end like its rows. With -from they start like
 the rows of SOURCE, which need not pair with those of TARGET. The base process is
@@ -24,8 +25,11 @@ dX = b(m − X)dt + Σ^½ dW up to the time T, in the scaled coordinates. -colum
 
 A fit of one table finds the kind of each column, such as a category, whole numbers or
 a bound, and uses rows with gaps. With -plain, -pca, another -scale or a process set by
-hand, every column is a real number and text is left out.`,
-	examples: []string{"data.csv -o model.json", "after.csv -from before.csv -o bridge.json", "day4.npy -from day2.npy -via day3.npy -at 0.5 -o cells.json"},
+hand, every column is a real number and text is left out.
+
+With -time, the rows that share a time are a snapshot, and the model is a chain of
+bridges from each snapshot to the next.`,
+	examples: []string{"data.csv -o model.json", "after.csv -from before.csv -o bridge.json", "cells.csv -time day -relax source -o course.json"},
 	run:      runFit,
 }
 
@@ -34,13 +38,17 @@ type fitRequest struct {
 	target, from, via, init, sigma, out string
 	reading                             table.Options
 	options                             fit.Options
+	bend                                *float64 // nil unless it is given
 }
 
 func parseFit(c *call) (*fitRequest, error) {
 	var (
-		o         = &c.options
-		out       = c.text("o", "write the model to `MODEL`")
-		from      = c.file("from", "start the paths like the rows of the table `SOURCE`")
+		o     = &c.options
+		out   = c.text("o", "write the model to `MODEL`")
+		from  = c.file("from", "start the paths like the rows of the table `SOURCE`")
+		clock = c.text("time", "fit a time course, whose times are in `COLUMN`")
+		bend  = c.number("bend", 0, span{"a number from 0 to 2", func(x float64) bool { return x >= 0 && x <= potential.MaxBend }},
+			"curve its paths by `F`: 0 is straight, and 1 follows a spline (default: chosen)")
 		k         = c.integer("k", 0, 1, fit.MaxComponents, "use `N` components (default: chosen on held-out rows)")
 		cov       = choice(o, "cov", option.Covariances, "give them covariances of the kind `C`: diag or full (default: chosen)")
 		scale     = choice(o, "scale", option.Scalings, "scale the data in the way `S`: columns, uniform or none (default columns)")
@@ -71,12 +79,18 @@ func parseFit(c *call) (*fitRequest, error) {
 	c.conflict("categorical", "from", "a bridge moves only numbers; to carry a column through, leave it out with -ignore")
 	c.needs("via", "from")
 	c.needs("at", "via")
-	c.needs("relax", "from")
+	c.needs("bend", "time")
+	c.rule(func() bool { return c.given["relax"] && *from == "" && *clock == "" }, "-relax has no effect without -from or -time")
+	for _, name := range []string{"from", "init", "categorical", "tail"} {
+		c.conflict("time", name, "a time course is bridges between the snapshots of one table of numbers")
+	}
 	c.needs("reach", "relax")
 	c.conflict("tail", "from", "a score from a given start has no tail")
 	c.rule(func() bool { return *via != "" && *at == 0 }, "-via needs -at, to say when the bridge passes through it")
 	c.rule(func() bool { return *via != "" && c.given["b"] && (*eps > 0 || *sigma != "") }, "-via has nothing left to choose when -b and the noise are both given")
-	c.rule(func() bool { return *from != "" && (*objective == fit.Likelihood || *objective == fit.Stationary) }, "with -from, the only -objective is coupling")
+	c.rule(func() bool {
+		return (*from != "" || *clock != "") && (*objective == fit.Likelihood || *objective == fit.Stationary)
+	}, "with -from or -time, the only -objective is coupling")
 	c.rule(func() bool { return *objective == fit.Stationary && c.given["b"] && *b <= 0 }, "-objective stationary needs a positive -b")
 	c.rule(func() bool { return extension(*out) == "csv" || extension(*out) == "npy" }, "-o names the model, which is JSON and not a table")
 	c.rule(func() bool { return outfile.IsStandardOutput(*out) && c.given["json"] }, "-json and this -o would both write to standard output")
@@ -87,8 +101,11 @@ func parseFit(c *call) (*fitRequest, error) {
 	if reading.Weights, reading.Categorical = *weights, *listed; !c.given["b"] {
 		b = nil
 	}
+	if reading.Group = *clock; !c.given["bend"] {
+		bend = nil
+	}
 	return &fitRequest{
-		target: files[0], from: *from, via: *via, init: *initial, sigma: *sigma, out: *out, reading: *reading,
+		target: files[0], from: *from, via: *via, init: *initial, sigma: *sigma, out: *out, reading: *reading, bend: bend,
 		options: fit.Options{
 			At: *at, Components: *k, Covariance: *cov, Scaling: *scale, PCA: *pca, Plain: *plain,
 			Relax: *relax, Reach: *reach, Tail: *tail,
@@ -112,6 +129,9 @@ func runFit(c *call) error {
 		return err
 	}
 	request.options.Progress = c.fitProgress
+	if request.reading.Group != "" {
+		return c.fitCourse(request, out, target)
+	}
 	result, err := fit.Learn(c.ctx, *forFit(target), request.options)
 	if err != nil {
 		return err
@@ -147,7 +167,7 @@ func (r *fitRequest) read(c *call) (target, source *table.Table, err error) {
 		}
 		r.reading = withOwnLevels(likeModel(r.reading, r.options.Init))
 	}
-	mixed := r.from == "" && r.sigma == "" && r.options.FindsKinds()
+	mixed := r.from == "" && r.reading.Group == "" && r.sigma == "" && r.options.FindsKinds()
 	if r.reading.Categorical != nil && !mixed {
 		return nil, nil, wrongCall("-categorical has no effect with -pca, another -scale, a process set by hand or a plain -init, which take every column for a real number")
 	}

@@ -17,8 +17,7 @@ func newPartReports(parts []fit.Part) (reports []partReport) {
 }
 
 // addParts lists how much each part of the population grew or shrank.
-func addParts(l *lines, parts []partReport) {
-	label := "growth"
+func addParts(l *lines, label string, parts []partReport) {
 	for _, part := range parts {
 		l.add(label, "× %-5.3g for the %.0f%% of rows around (%s)", part.Growth, 100*part.Share, firstOf(4, "%.3g", part.Center))
 		label = ""

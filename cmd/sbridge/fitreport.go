@@ -120,16 +120,28 @@ func (r *fitReport) warn(c *call) {
 			c.note("%s: %s", t.File, t.wildRows())
 		}
 	}
-	for _, note := range r.fitNotes {
+	c.sayNotes(r.fitNotes)
+	if !r.Converged {
+		c.warn("the fit did not converge (%s). The model is saved, but may be poor: check it before use", r.Stop)
+	}
+}
+
+// sayNotes passes on the notes of a fit.
+func (c *call) sayNotes(notes []potential.Note) {
+	for _, note := range notes {
 		if note.Kind == fit.MissesTarget {
 			c.warn("%s", note)
 		} else {
 			c.note("%s", note)
 		}
 	}
-	if !r.Converged {
-		c.warn("the fit did not converge (%s). The model is saved, but may be poor: check it before use", r.Stop)
+}
+
+func describeColumns(width int, names []string) string {
+	if names == nil {
+		return fmt.Sprint(width)
 	}
+	return fmt.Sprintf("%d (%s)", width, someOf("%.40q", names))
 }
 
 func (r *fitReport) text() string {
@@ -138,10 +150,7 @@ func (r *fitReport) text() string {
 	if r.Source != nil {
 		r.Source.addTo(&l, "source")
 	}
-	columns := fmt.Sprint(r.Width)
-	if r.Columns != nil {
-		columns += " (" + someOf("%.40q", r.Columns) + ")"
-	}
+	columns := describeColumns(r.Width, r.Columns)
 	if r.Dimensions < r.Width {
 		columns += ", modelled in " + counted(r.Dimensions, "dimension")
 	}
@@ -171,7 +180,7 @@ func (r *fitReport) text() string {
 	if r.Mismatch != nil {
 		l.add("mismatch", "%.1f noise floors between the moved source and the target (up to 5 is a match)", *r.Mismatch)
 	}
-	addParts(&l, r.Parts)
+	addParts(&l, "growth", r.Parts)
 	if r.ViaDistance != nil {
 		l.add("distance to -via", "%.4g (energy distance, in the scaled coordinates)", *r.ViaDistance)
 	}

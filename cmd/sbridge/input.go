@@ -10,7 +10,6 @@ import (
 
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
-	"github.com/sbridge/sbridge/potential/modelfile"
 	"github.com/sbridge/sbridge/potential/table"
 )
 
@@ -43,17 +42,14 @@ func (c *call) open(path string) (src io.Reader, size int64, err error) {
 	return src, size, nil
 }
 
-// loadModel reads a model file.
+// loadModel reads a model file, and refuses that of a time course.
 func (c *call) loadModel(path string) (*potential.Model, error) {
-	src, _, err := c.open(path)
-	if err != nil {
-		return nil, err
+	model, chain, err := c.loadAny(path)
+	if chain != nil {
+		return nil, fmt.Errorf("%s: is the model of a time course, which has a bridge for each step and no one law; "+
+			"transport, sample, simulate and plot take it. Here, fit one snapshot or one pair of them", nameOf(path))
 	}
-	model, err := modelfile.Read(src)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", nameOf(path), err)
-	}
-	return model, nil
+	return model, err
 }
 
 // needLaw returns an error for a model with a sampled start, which ends with what to do instead.
@@ -161,7 +157,7 @@ func (c *call) readTable(path string, options table.Options) (*table.Table, erro
 
 // noteUnmatched names the columns that are left out, if the user has not chosen so or been told.
 func (c *call) noteUnmatched(reader *table.Reader, options table.Options) {
-	chosenByHand := options.Columns != nil || options.Ignore != nil || options.Weights != ""
+	chosenByHand := options.Columns != nil || options.Ignore != nil || options.Weights != "" || options.Group != ""
 	if len(reader.Carried) > 0 && len(reader.Notes) == 0 && !chosenByHand {
 		c.note("%s: left out as having no match: %s", reader.Name, someOf("%.40q", reader.Carried))
 	}

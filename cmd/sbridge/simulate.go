@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sbridge/sbridge/cmd/internal/journey"
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/table"
@@ -17,17 +18,19 @@ var simulateCommand = &command{
 	about: `
 The times that are kept are evenly spaced and end at T. A .npy has the shape
 (paths, times, columns), and a CSV has the columns path and t. A model with categories
-or mapped columns has paths only in its own coordinates.`,
-	examples: []string{"model.json -n 20 -keep 100 -o paths.csv", "bridge.json -from new.csv -method exact -o paths.npy"},
+or mapped columns has paths only in its own coordinates. The paths of a time course
+are exact, are in its own time, and begin with their first point.`,
+	examples: []string{"model.json -n 20 -keep 100 -o paths.csv", "bridge.json -from new.csv -method exact -o paths.npy", "course.json -n 50 -o paths.csv"},
 	run:      runSimulate,
 }
 
 func runSimulate(c *call) error {
-	n := c.rowCount("n", 1, "follow `N` paths from the normal start")
+	n := c.rowCount("n", 1, "follow `N` paths from the normal start, or from the population of a course")
 	from := c.file("from", "follow one path from each row of the table `ROWS`")
-	keep := c.integer("keep", 10, 1, potential.MaxSteps, "keep `N` times of each path (default 10)")
+	keep := c.integer("keep", 10, 1, potential.MaxSteps, "keep `N` times of each path (default 10, or in a course 10 a step and the first)")
 	method := choice(&c.options, "method", option.Methods, "use the method `M`: euler, which takes steps, or exact (default euler)")
 	steps := c.integer("steps", 0, 1, potential.MaxSteps, "take `N` Euler–Maruyama steps (default: enough to leave no visible bias)")
+	period := c.periodFlags()
 	reading, to, seed := c.tableFlags(blankIncomplete), c.destinationFlags(), c.seed()
 	c.conflict("n", "from", "the table says how many paths there are")
 	c.rule(func() bool { return *n == 0 && *from == "" }, "-n or -from is needed, to say where the paths start")
@@ -40,19 +43,37 @@ func runSimulate(c *call) error {
 	if err != nil {
 		return err
 	}
-	model, err := c.loadModel(files[0])
+	model, chain, err := c.loadAny(files[0])
 	if err != nil {
 		return err
+	}
+	way := journey.Journey{Chain: chain}
+	if way.From, way.To, err = period.resolve(c, chain, files[0]); err != nil {
+		return err
+	}
+	if chain != nil && (c.given["steps"] || c.given["method"] && *method != option.Exact) {
+		return fmt.Errorf("%s: the paths of a time course are always exact, so leave out -method and -steps", nameOf(files[0]))
 	}
 	var rows *table.Reader
-	if *from == "" {
-		err = needLaw(model, files[0], "give them with -from")
-	} else {
+	if *from != "" {
 		reading.Gaps = model.Latent() // Encode draws what a gap leaves open
 		rows, err = c.openTable(*from, likeModel(*reading, model))
+	} else if chain == nil {
+		err = needLaw(model, files[0], "give them with -from")
 	}
 	if err != nil {
 		return err
+	}
+	if chain != nil {
+		if !c.given["keep"] {
+			*keep = way.UsualTimes()
+		} else if *keep < 2 {
+			return wrongCall("-keep must be at least 2 for a time course, whose paths have their first point and their last")
+		}
+		times := way.Times(*keep)
+		return c.stream(flow{model: model, rows: rows, layout: pathLayout(rowLayout(model, rows, *keep), *n, times), compute: func(b *batch) error {
+			return chain.Simulate(b.results, b.rows.Values, way.From, times, rng.New(*seed).Skip(uint64(b.first)))
+		}}, *to)
 	}
 	walker, layout := model, rowLayout(model, rows, *keep)
 	if model.Latent() {
@@ -67,7 +88,7 @@ func runSimulate(c *call) error {
 	if !simulation.Exact && simulation.Steps == 0 {
 		simulation.Steps = walker.DefaultSteps()
 	}
-	f := flow{model: model, rows: rows, layout: layout, wide: !simulation.Exact, compute: func(b *batch) error {
+	f := flow{model: model, rows: rows, layout: pathLayout(layout, *n, walker.Times(simulation)), wide: !simulation.Exact, compute: func(b *batch) error {
 		stream := rng.New(*seed).Skip(uint64(b.first))
 		starts, err := model.Encode(b.rows.Values, stream)
 		if err != nil {
@@ -75,8 +96,12 @@ func runSimulate(c *call) error {
 		}
 		return walker.Simulate(b.results, starts, simulation, stream)
 	}}
-	times := walker.Times(simulation)
-	f.layout.Rows = *n
-	f.layout.Leading = []table.Leading{rowNumber("path"), {Name: "t", Value: func(_ int64, k int) float64 { return times[k] }}}
 	return c.stream(f, *to)
+}
+
+// pathLayout returns a layout of rows as one of n paths, which have a row for each time.
+func pathLayout(layout table.Layout, n int64, times []float64) table.Layout {
+	layout.Rows = n
+	layout.Leading = []table.Leading{rowNumber("path"), {Name: "t", Value: func(_ int64, k int) float64 { return times[k] }}}
+	return layout
 }

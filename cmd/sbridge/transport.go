@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/sbridge/sbridge/cmd/internal/journey"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
@@ -15,60 +17,104 @@ var transportCommand = &command{
 	about: `
 Each row gives one exact draw of its end point. From CSV to CSV, columns that the model
 does not use are carried through. With -draws, a .npy has the shape (rows, N, columns),
-and a CSV has the columns row and draw.`,
-	examples: []string{"bridge.json new.csv -mean -o moved.csv", "bridge.json new.csv -at 0.5 -draws 10 -o halfway.npy"},
-	run:      runTransport,
+and a CSV has the columns row and draw. In a time course, every row starts at -start.
+-fates gives a column for each label, in sorted order; its rows are seen at -time.`,
+	examples: []string{
+		"bridge.json new.csv -mean -o moved.csv", "bridge.json new.csv -at 0.5 -draws 10 -o halfway.npy",
+		"course.json day2.csv -start 2 -time 5.5", "course.json day0.csv -fates last.csv -by type",
+	},
+	run: runTransport,
 }
 
 func runTransport(c *call) error {
 	mean := c.toggle("mean", "give the mean of the draws, which has no noise")
 	draws := c.integer("draws", 0, 1, maxRowValues, "give `N` draws for each row")
 	at := c.number("at", 1, fraction, "stop at the fraction `F` of the way, from 0 to 1 (default 1)")
+	period := c.periodFlags()
 	growth := c.toggle("growth", "give the factor by which the population at each row grows, after fit -relax source")
+	ends := c.file("fates", "give each row's probability of ending among each label of `TABLE`")
+	by := c.text("by", "take the labels of -fates from its `COLUMN`")
 	reading, to, seed := c.tableFlags(blankIncomplete), c.destinationFlags(), c.seed()
 	c.conflict("mean", "draws", "a row has only one mean")
 	c.conflict("mean", "seed", "a mean is not random")
+	c.conflict("growth", "fates", "each is a result of its own")
 	for _, name := range []string{"mean", "draws", "at", "seed"} {
-		c.conflict("growth", name, "growth is one exact number for the whole way")
+		c.conflict("growth", name, "growth is one number for all of a row's paths")
+		c.conflict("fates", name, "fates count the ends of all of a row's paths")
 	}
+	c.needs("by", "fates")
+	c.rule(func() bool { return *ends != "" && *by == "" }, "-fates needs -by, to name the column of labels")
 	files, err := c.parse("MODEL", "ROWS")
 	if err != nil {
 		return err
 	}
-	model, err := c.loadModel(files[0])
+	model, chain, err := c.loadAny(files[0])
 	if err != nil {
 		return err
 	}
-	if model.Latent() && (*mean || *at < 1) {
-		return fmt.Errorf("%s: %w; leave out -mean and -at, or fit with -plain", nameOf(files[0]), potential.ErrLatent)
+	way := journey.Journey{Model: model, At: *at, Chain: chain}
+	if way.From, way.To, err = period.resolve(c, chain, files[0]); err != nil {
+		return err
 	}
-	if *growth {
+	switch {
+	case chain != nil && c.given["at"]:
+		return fmt.Errorf("%s: a time course has its own times, so give -time in place of -at", nameOf(files[0]))
+	case model.Latent() && (*mean || *at < 1):
+		return fmt.Errorf("%s: %w; leave out -mean and -at, or fit with -plain", nameOf(files[0]), potential.ErrLatent)
+	case *growth:
 		if err := model.Growth(nil, nil); err != nil { // before anything is written
 			return fmt.Errorf("%s: %w; fit with -relax source", nameOf(files[0]), err)
+		}
+		if err := way.Growth(nil, nil); err != nil {
+			return err
 		}
 	}
 	rows, err := c.openTable(files[1], likeModel(*reading, model))
 	if err != nil {
 		return err
 	}
-	c.noteForgetting(model)
-	f := flow{model: model, rows: rows, layout: rowLayout(model, rows, *draws)}
-	draw := func(dst, starts []float64, stream rng.Stream) error {
-		return model.TransportAt(dst, starts, *at, stream)
+	if chain == nil {
+		c.noteForgetting(model)
 	}
+	f := flow{model: model, rows: rows, layout: rowLayout(model, rows, *draws)}
 	switch stream := rng.New(*seed); {
+	case *ends != "":
+		fates, names, err := c.readFates(way, *ends, *by, *reading)
+		if err != nil {
+			return err
+		}
+		f.compute = func(b *batch) error { return fates.Probabilities(b.results, b.rows.Values) }
+		f.layout = table.Layout{Width: len(names), Names: names}
 	case *growth:
-		f.compute = func(b *batch) error { return model.Growth(b.results, b.rows.Values) }
+		f.compute = func(b *batch) error { return way.Growth(b.results, b.rows.Values) }
 		f.layout = table.Layout{Width: 1, Names: []string{"growth"}, Shape: []int{}}
 	case *mean:
-		f.compute = func(b *batch) error { return model.Mean(b.results, b.rows.Values, *at) }
+		f.compute = func(b *batch) error { return way.Mean(b.results, b.rows.Values) }
 	case *draws == 0:
-		f.compute = func(b *batch) error { return draw(b.results, b.rows.Values, stream.Skip(uint64(b.first))) }
+		f.compute = func(b *batch) error { return way.Transport(b.results, b.rows.Values, stream.Skip(uint64(b.first))) }
 	default:
-		f.compute = func(b *batch) error { return drawRepeatedly(b, *draws, stream, draw) }
+		f.compute = func(b *batch) error { return drawRepeatedly(b, *draws, stream, way.Transport) }
 		f.layout.Leading = rowAndDraw
 	}
 	return c.stream(f, *to)
+}
+
+// readFates reads a table of end points, and returns the fates among the labels in one of its columns.
+func (c *call) readFates(way journey.Journey, path, by string, reading table.Options) (*potential.Fates, []string, error) {
+	reading.Group = by
+	t, err := c.readTable(path, likeModel(reading, way.Model))
+	if err != nil {
+		return nil, nil, err
+	}
+	names, labels, err := journey.Labels(t.Groups, t.GroupLevels)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: -by %s: %w", t.Name, by, err)
+	}
+	fates, err := way.Fates(t.Values, labels)
+	if fault, ok := errors.AsType[*potential.RowError](err); ok {
+		err = rowError(&t.Info, t.Line(fault.Row), fault)
+	}
+	return fates, names, err
 }
 
 // noteForgetting says so if the end point hardly depends on the start.

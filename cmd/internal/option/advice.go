@@ -2,9 +2,12 @@ package option
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/potential/table"
 )
 
@@ -63,4 +66,16 @@ func NoteKinds(notes []potential.Note) []potential.NoteKind {
 		kinds[i] = note.Kind
 	}
 	return kinds
+}
+
+// CourseNotes returns the notes on a whole course, and then those on each step, led by its times.
+func CourseNotes(result *fit.CourseResult) []potential.Note {
+	notes, times := slices.Clone(result.Notes), result.Chain.Times()
+	for k, step := range result.Steps {
+		for _, note := range step.Notes {
+			note.Text = fmt.Sprintf("from time %g to %g: %s", times[k], times[k+1], note.Text)
+			notes = append(notes, note)
+		}
+	}
+	return notes
 }
