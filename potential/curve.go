@@ -7,7 +7,7 @@ import (
 	"github.com/sbridge/sbridge/linalg"
 )
 
-// A curve is a natural cubic spline for each of some paths through one step. Its knots are the
+// A curve is a cubic spline for each of some paths through one step. Its knots are the
 // path's two ends, and the means that the neighbouring steps lead to from those.
 type curve struct {
 	bend  float64
@@ -23,6 +23,11 @@ const (
 	// leastKnotGap is the least time between knots, as a share of the step. Over a shorter
 	// time, the sampling noise of two snapshots would pass for a great speed.
 	leastKnotGap = 0.2
+
+	// outerCurvature is the second derivative at an outer knot, as a share of that at the next.
+	// At 0 a curve that goes on turning is flattened, and at 1 one that changes is overshot. On
+	// ocean currents and a predator's cycle, 0 missed by 0.077 and 0.45, and 1 by 0.098 and 0.33.
+	outerCurvature = 0.5
 )
 
 func (c *Chain) newCurve(k int, origins, ends []float64) (*curve, error) {
@@ -57,15 +62,25 @@ func (s *curve) departure(f float64) []float64 {
 	if inner == 0 {
 		return sum
 	}
+	pull := func(knot float64) float64 { // the factor on the second derivative at that time
+		if knot != 0 && knot != 1 {
+			return 0
+		}
+		return -s.bend * f * (1 - f) * (2 - math.Abs(f-knot)) / 6
+	}
 	a, wanted := linalg.New(inner, inner), make([]float64, inner)
 	for i := range inner {
 		t := s.times[i : i+3]
 		a.Row(i)[i] = (t[2] - t[0]) / 3
+		wanted[i] = pull(t[1])
 		if i > 0 {
 			a.Row(i)[i-1] = (t[1] - t[0]) / 6
 		}
-		if t[1] == 0 || t[1] == 1 {
-			wanted[i] = -s.bend * f * (1 - f) * (2 - math.Abs(f-t[1])) / 6
+		for _, side := range []int{i, i + 2} {
+			if side == 0 || side == inner+1 {
+				a.Row(i)[i] += outerCurvature * math.Abs(s.times[side]-t[1]) / 6
+				wanted[i] += outerCurvature * pull(s.times[side])
+			}
 		}
 	}
 	for i, weight := range must(linalg.Dense(a).Cholesky()).Solve(wanted) {

@@ -20,8 +20,15 @@ type LeftOut struct {
 	Unmoved  float64 // from the snapshot before, as it is
 }
 
-// leftOutRows bounds the rows of each snapshot on which bends are compared.
-const leftOutRows = 1000
+const (
+	// leftOutRows bounds the rows of each snapshot on which bends are compared.
+	leftOutRows = 1000
+
+	// Leaving a snapshot out doubles a step and takes a knot from its spline, so it understates
+	// the best bend: by a quarter to three quarters on embryoid bodies and a predator's cycle. So a
+	// larger bend is taken if it misses by less than this share more, over the number left out.
+	bendAllowance = 0.12
+)
 
 // chooseBend returns the bend that best predicts the inner snapshots, unless one is given.
 // With three snapshots the other two make no curve, so all bends tie and the chain stays straight.
@@ -48,6 +55,9 @@ func (c *course) chooseBend(chain *potential.Chain, given *float64) (float64, []
 		}
 	}
 	best := slices.Index(totals, slices.Min(totals))
+	for limit := totals[best] * (1 + bendAllowance/float64(len(reports))); len(reports) > 1 && best+1 < len(bends) && totals[best+1] < limit; {
+		best++
+	}
 	if given != nil {
 		best = 1
 	}

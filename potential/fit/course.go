@@ -59,15 +59,23 @@ func LearnCourse(ctx context.Context, table Table, times []float64, options Cour
 	n := len(c.times)
 	steps, backward, laws := make([]*potential.Model, n-1), make([]*potential.Model, n-1), make([]*potential.Model, n)
 	result.Steps = make([]*Result, n-1)
-	err = c.each(2*n-1, func(k int) (err error) {
-		if k >= n-1 {
-			laws[k-(n-1)], err = c.learnSnapshot(k - (n - 1))
-		} else if result.Steps[k], backward[k], err = c.learnStep(k); err == nil {
-			steps[k] = result.Steps[k].Model
-		}
+	if err := c.each(n, func(k int) (err error) {
+		laws[k], err = c.learnSnapshot(k)
 		return err
-	})
-	if err != nil {
+	}); err != nil {
+		return nil, err
+	}
+	if err := c.each(n-1, func(k int) (err error) {
+		result.Steps[k], err = c.learnStep(k)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	if err := c.each(n-1, func(k int) (err error) {
+		steps[k] = result.Steps[k].Model
+		backward[k], err = c.learnBackward(k, steps[k], laws[k])
+		return err
+	}); err != nil {
 		return nil, err
 	}
 	// A snapshot's draws keep the bounds and whole numbers that the step into it found.
@@ -147,25 +155,37 @@ func (c *course) horizon(from, to int) float64 {
 	return cmp.Or(c.options.T, 1) * min(factor, max(1.0/factor, (c.times[to]-c.times[from])/c.usualStep))
 }
 
-// learnStep fits the bridge from snapshot k to the next, and the one that leads back.
-func (c *course) learnStep(k int) (*Result, *potential.Model, error) {
+// learnStep fits the bridge from snapshot k to the next.
+func (c *course) learnStep(k int) (*Result, error) {
 	o, source, target := c.options, &c.snapshots[k], &c.snapshots[k+1]
 	o.From, o.T = &source.Table, c.horizon(k, k+1)
 	forward, err := learnPlain(c.ctx, &target.Table, o)
 	if err != nil {
-		return nil, nil, fmt.Errorf("from time %g to %g: %w", c.times[k], c.times[k+1], err)
+		return nil, fmt.Errorf("from time %g to %g: %w", c.times[k], c.times[k+1], err)
 	}
 	forward.Model.Columns = target.Columns
 	forward.Wild, forward.WildSource = target.inTable(forward.Wild), source.inTable(forward.WildSource)
+	return forward, nil
+}
 
-	// The same noise, and the same relaxed snapshot, give the same pairs of rows.
-	o.From, o.Eps, o.Sigma = &target.Table, 0, forward.Model.Bridge().Process().Sigma
-	o.Relax = map[Relax]Relax{RelaxSource: RelaxTarget, RelaxTarget: RelaxSource}[o.Relax]
-	back, err := learnPlain(c.ctx, &source.Table, o)
-	if err != nil {
-		return nil, nil, fmt.Errorf("from time %g back to %g: %w", c.times[k+1], c.times[k], err)
+// learnBackward fits the bridge that undoes step k. The same process, and the same relaxed
+// snapshot, give the same pairs of rows. It takes its size from the law of the
+// snapshot that it leads to, which spares a search.
+func (c *course) learnBackward(k int, step, law *potential.Model) (*potential.Model, error) {
+	o, process := c.options, step.Bridge().Process()
+	o.From, o.Eps, o.Sigma, o.T = &c.snapshots[k+1].Table, 0, process.Sigma, process.T
+	if o.Components == 0 {
+		o.Components, o.Covariance = len(law.Bridge().Mixture()), Full
+		if step.Bridge().Mixture().IsDiagonal() && law.Bridge().Mixture().IsDiagonal() {
+			o.Covariance = Diagonal
+		}
 	}
-	return forward, back.Model, nil
+	o.Relax = map[Relax]Relax{RelaxSource: RelaxTarget, RelaxTarget: RelaxSource}[o.Relax]
+	back, err := learnPlain(c.ctx, &c.snapshots[k].Table, o)
+	if err != nil {
+		return nil, fmt.Errorf("from time %g back to %g: %w", c.times[k+1], c.times[k], err)
+	}
+	return back.Model, nil
 }
 
 // learnSnapshot fits a plain mixture to snapshot k.
