@@ -27,7 +27,8 @@ const (
 	// Leaving a snapshot out doubles a step and takes a knot from its spline, so it understates
 	// the best bend: by a quarter to three quarters on embryoid bodies and a predator's cycle. So a
 	// larger bend is taken if it misses by less than this share more, over the number left out.
-	bendAllowance = 0.12
+	// The whole bend, which can overshoot, has to win outright.
+	bendAllowance, mostAllowed = 0.12, 0.75
 )
 
 // chooseBend returns the bend that best predicts the inner snapshots, unless one is given.
@@ -55,8 +56,11 @@ func (c *course) chooseBend(chain *potential.Chain, given *float64) (float64, []
 		}
 	}
 	best := slices.Index(totals, slices.Min(totals))
-	for limit := totals[best] * (1 + bendAllowance/float64(len(reports))); len(reports) > 1 && best+1 < len(bends) && totals[best+1] < limit; {
-		best++
+	limit := totals[best] * (1 + bendAllowance/float64(len(reports)))
+	for b := best + 1; b < len(bends) && len(reports) > 1; b++ {
+		if bends[b] <= mostAllowed && totals[b] < limit {
+			best = b
+		}
 	}
 	if given != nil {
 		best = 1
