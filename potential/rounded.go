@@ -20,7 +20,7 @@ func (l *rowLaw) matters(e *evidence, i int) bool {
 // widen replaces each term's density at the point by its mean over the rounded cells. That is
 // exact for a single cell, and for a diagonal mixture.
 func (l *rowLaw) widen(p *posterior, arena *block.Arena) {
-	const negligible = 16 // nats below the heaviest term
+	const negligible = 12 // nats below the heaviest term
 	cells := arena.Ints(len(p.listed))[:0]
 	for a := p.unknown; a < len(p.listed); a++ {
 		if l.matters(&p.evidence, p.listed[a]) {
@@ -34,26 +34,21 @@ func (l *rowLaw) widen(p *posterior, arena *block.Arena) {
 	heaviest := max(0, slices.Index(p.weights, top))
 	p.offset = linalg.View(arena.Zeros(len(p.listed)*n), n)
 
-	// Most cells are narrow for most components, and a series then does for each cell alone. A term
-	// is concave, so in any case it rises within the cells by no more than its slopes say.
-	gains, rises, wide := arena.Zeros(n), arena.Zeros(n), arena.Zeros(n)
+	// A term is concave, so it rises within the cells by no more than its slopes say. That
+	// matters only in a cell that is wider than some component.
+	reach := arena.Floats(n)
+	copy(reach, p.weights)
 	for _, a := range cells {
-		i, curvatures, offsets := p.listed[a], p.curvature.Row(a)[:n], p.offset.Row(a)[:n]
-		middle, span := (p.above[i]+p.below[i])/2, p.above[i]-p.below[i]
-		for k, slope := range p.slope.Row(a)[:n] {
-			rises[k] += slope*middle + math.Abs(slope)*span/2
-			if gain, mean, ok := narrowCell(middle, span, slope, curvatures[k]); ok {
-				gains[k], offsets[k] = gains[k]+gain, mean
-			} else {
-				wide[k]++
+		i := p.listed[a]
+		if middle, span := (p.above[i]+p.below[i])/2, p.above[i]-p.below[i]; span*span*l.sharpest[i] > 4 {
+			for k, slope := range p.slope.Row(a)[:n] {
+				reach[k] += slope*middle + math.Abs(slope)*span/2
 			}
 		}
 	}
 	ties, variances := arena.Matrix(len(cells), len(cells)), arena.Floats(len(cells))
-	for k, term := range p.weights {
-		if wide[k] == 0 {
-			p.weights[k] += gains[k]
-		} else if term+rises[k] > top-negligible {
+	for k, term := range reach {
+		if term > top-negligible {
 			l.widenTerm(p, k, cells, &ties, variances)
 		}
 	}

@@ -29,11 +29,11 @@ func (m *Map) validate(low, high float64) error {
 func segment(knots []float64, x float64) int {
 	at := 0
 	for n := len(knots) - 1; n > 1; n -= n / 2 {
-		step := 0
-		if knots[at+n/2] <= x { // compiles to no branch
-			step = n / 2
+		passed := 0
+		if knots[at+n/2] <= x { // as a factor, this compiles to no branch
+			passed = 1
 		}
-		at += step
+		at += passed * (n / 2)
 	}
 	return at
 }

@@ -15,6 +15,9 @@ import (
 	"github.com/sbridge/sbridge/rng"
 )
 
+// lossRows are enough to report the loss to about a hundredth of a nat for each column.
+const lossRows = 1 << 14
+
 // learnLatent fits the mixture to the normal scores and the levels of a table, and wraps it in
 // the kinds of its columns. The start is forgotten, so EM is all that the fit needs.
 func learnLatent(ctx context.Context, table *mixedTable, o Options) (*Result, error) {
@@ -45,12 +48,13 @@ func learnLatent(ctx context.Context, table *mixedTable, o Options) (*Result, er
 	if result.Model, err = e.model(t, m, nil); err != nil {
 		return nil, err
 	}
-	scores, err := table.rows.Map(logDensitiesOf(result.Model))
+	some := table.rows.AtMost(lossRows, 0)
+	scores, err := some.Map(logDensitiesOf(result.Model))
 	if err != nil {
 		return nil, err
 	}
 	result.Model.Fit = &potential.Record{
-		Rows: table.used, Objective: Likelihood.String(), Loss: -table.rows.Mean(scores),
+		Rows: table.used, Objective: Likelihood.String(), Loss: -some.Mean(scores),
 		Iterations: steps, Converged: true, Stop: opt.Converged.String(),
 	}
 	result.noteFewer(len(m.Clusters), o.Components)

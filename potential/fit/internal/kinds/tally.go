@@ -19,13 +19,14 @@ type bin struct {
 }
 
 func tallyOf(rows *rowset.Set, column int) tally {
-	t := make(tally, 0, rows.Len())
+	var t tally
 	if rows.Weights == nil { // bare numbers sort several times as fast
 		values := make([]float64, rows.Len())
 		for i := range values {
 			values[i] = rows.Table.At(rows.Row(i), column)
 		}
 		slices.Sort(values)
+		t = slices.Grow(t, len(slices.Compact(slices.Clone(values))))
 		for _, v := range values {
 			t = t.add(bin{v, 1, 1, 1})
 		}
