@@ -94,3 +94,22 @@ func TestCourseErrors(t *testing.T) {
 	s.fails("fit course.csv -bend 1 -o m.json", exitWrongCall, "without -time")
 	s.fails("fit course.csv -time day -from one.csv -o m.json", exitWrongCall, "do not go together")
 }
+
+func TestPlotOfACourse(t *testing.T) {
+	s, _ := newCourse(t, "-relax source")
+	const both = "plot course.json course.csv -time day -n 30 "
+	for line, words := range map[string]string{
+		"plot course.json":                   ">13<",
+		"plot course.csv -time day":          "Colour: the time",
+		"plot course.csv -time day -by kind": ">high<",
+		both + "-columns y":                  ">time<",
+		both + "-color fate -by kind":        "the likeliest label at time 14",
+		both + "-color growth":               "last snapshot",
+	} {
+		s.contains(s.out(line), words)
+	}
+	s.fails("plot course.json course.csv", exitWrongCall, "-time")
+	s.fails(both+"-color fate", exitWrongCall, "-by")
+	s.fails("plot course.csv -time day -color growth", exitWrongCall, "fit -time")
+	s.fails("plot model.json -color time", exitWrongCall, "fit -time")
+}

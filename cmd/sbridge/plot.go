@@ -22,10 +22,11 @@ An SVG shows two columns as points, or one as a histogram, the output of simulat
 paths, and a model as its density. A bridge between two tables is shown carrying the
 first table that is given. Two tables with a category or more than two columns are shown
 column by column. The output of score is shown over time, with its alarms. A PNG shows
-each row as an image, and each path as a strip.`,
+each row as an image, and each path as a strip. A time course is shown as its snapshots,
+with paths over them: give its model, its table with -time, or both.`,
 	examples: []string{
 		"model.json data.csv -o fit.svg", "real.csv new.csv -o columns.svg", "real.csv new.csv -columns age,income -o both.svg",
-		"scores.csv -below 0.001 -o alarms.svg",
+		"scores.csv -below 0.001 -o alarms.svg", "course.json cells.csv -time day -color fate -by type -o fates.svg",
 		"bridge.json before.csv after.csv -o bridge.svg", "faces.npy -o gallery.png", "faces.json paths.npy -o strips.png",
 	},
 	run: runPlot,
@@ -50,13 +51,15 @@ func runPlot(c *call) error {
 	var (
 		to      = c.text("o", "write to `PICTURE`, a .svg or a .png (default: SVG on standard output)")
 		model   = c.file("model", "draw `MODEL`, where its name does not end in .json")
-		n       = c.integer("n", 0, 0, chart.MaxPoints, "draw `N` end points of the model, or show N images of each table")
+		n       = c.integer("n", 0, 0, chart.MaxPoints, "draw `N` end points of the model, N rows of each snapshot, or N images of each table")
 		paths   = c.integer("paths", 0, 0, chart.MaxPaths, "draw `N` paths of the model, or show N strips of each table")
 		shape   = declare(&c.options, "shape", nil, "read each row as an image of `HxW` or HxWx3 pixels", imageDimensions)
 		title   = c.text("title", "put `TEXT` above an SVG")
 		each    = c.toggle("each", "draw the distribution of each column, in a chart of its own")
 		below   = c.number("below", defaultAlarmRate, openFraction, "in the output of score, mark the rows whose tail is below `P` (default 0.01)")
-		clock   = c.text("time", "draw the output of score against `COLUMN`, of numbers or dates")
+		clock   = c.text("time", "take the times of a course, or of the output of score, from `COLUMN`")
+		color   = choice(&c.options, "color", colorings, "colour a course by `C`: time, label, fate or growth (default time, or label with -by)")
+		by      = c.text("by", "take the labels of a course from `COLUMN`")
 		reading = c.tableFlags(leaveOutIncomplete)
 		seed    = c.seed()
 	)
@@ -66,6 +69,7 @@ func runPlot(c *call) error {
 	c.rule(func() bool { return *title != "" && images() }, "a PNG has no -title")
 	c.rule(func() bool { return *each && images() }, "-each draws charts, which need an -o that ends in .svg")
 	c.rule(func() bool { return reading.Columns != nil && images() }, "an image needs all its columns; leave out others with -ignore")
+	c.rule(func() bool { return c.given["color"] && (*color == byLabel || *color == byFate) != (*by != "") }, "-color label and -color fate need -by, and the others take none")
 	files, err := c.parse("[FILE...]")
 	if err != nil {
 		return err
@@ -83,7 +87,7 @@ func runPlot(c *call) error {
 	switch {
 	case *model == "" && tables == nil:
 		return wrongCall("a table or a model is needed")
-	case *model == "" && (c.given["seed"] || !images() && (c.given["n"] || c.given["paths"])):
+	case *model == "" && (c.given["seed"] || !images() && (c.given["n"] && *clock == "" || c.given["paths"])):
 		return wrongCall("-n, -paths and -seed say what to draw from a model, and none is given")
 	case tables == nil && (c.given["ignore"] || c.given["skip-incomplete"]):
 		return wrongCall("-ignore and -skip-incomplete say how to read a table, and none is given")
@@ -95,15 +99,26 @@ func runPlot(c *call) error {
 	defer holdTables()()
 	p := &picture{call: c, images: images(), title: *title, columns: reading.Columns, shape: *shape,
 		n: *n, paths: *paths, stream: rng.New(*seed), reading: *reading}
+	var chain *potential.Chain
+	if *model != "" {
+		if p.model, chain, err = c.loadAny(*model); err != nil {
+			return err
+		}
+	}
+	if *by != "" && !c.given["color"] {
+		*color = byLabel
+	}
 	previews, err := c.previews(tables, *reading)
 	if err != nil {
 		return err
 	}
 	switch {
-	case *model == "" && len(tables) == 1 && previews[0].holdsScores() && !p.images && !*each && p.columns == nil:
+	case *model == "" && len(tables) == 1 && previews[0].holdsScores() && !p.images && !*each && p.columns == nil && !c.given["color"] && *by == "":
 		err = p.drawScores(out, previews[0], *clock, *below)
-	case c.given["below"] || c.given["time"]:
-		err = wrongCall("-below and -time are for one CSV that score wrote, with no model, -columns or -each")
+	case chain != nil || c.given["time"] || c.given["color"] || *by != "":
+		err = p.drawCourse(out, chain, previews, *clock, *by, *color)
+	case c.given["below"]:
+		err = wrongCall("-below is for one CSV that score wrote, with no model, -columns or -each")
 	default:
 		if err = p.read(*model, tables, previews); err == nil {
 			err = p.draw(out)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -26,12 +27,9 @@ type trajectory struct {
 // pathColumns lead a CSV that simulate wrote.
 var pathColumns = []string{"path", "t"}
 
-// read reads the model, if there is one, and the tables.
-func (p *picture) read(model string, tables []string, previews []*preview) (err error) {
-	if model != "" {
-		if p.model, err = p.loadModel(model); err != nil {
-			return err
-		}
+// read reads the tables, to match the model if there is one.
+func (p *picture) read(model string, tables []string, previews []*preview) error {
+	if p.model != nil {
 		p.reading = likeModel(p.reading, p.model)
 		p.reading.Columns = nil // they pick among the model's
 		if p.shape == nil {
@@ -129,13 +127,18 @@ func (p *picture) readPathTable(read func(table.Options) (*table.Table, error), 
 		return s, err
 	}
 	p.lead(t.Names[2:], t.Width-2)
-	horizon, places := slices.Max(chart.Column(t.Values, t.Width, 1)), make(map[float64]int)
+	times, places := slices.Compact(slices.Sorted(slices.Values(chart.Column(t.Values, t.Width, 1)))), make(map[float64]int)
+	// The paths of a bridge begin one step after the time 0, and those of a course at its own first time.
+	begin, end := times[0], times[len(times)-1]
+	if len(times) == 1 || math.Abs(times[1]-2*begin) < 1e-6*end {
+		begin = 0
+	}
 	for row := range slices.Chunk(t.Values, t.Width) {
 		if _, known := places[row[0]]; !known {
 			places[row[0]], s.paths = len(s.paths), append(s.paths, trajectory{})
 		}
 		path := &s.paths[places[row[0]]]
-		path.rows, path.times = append(path.rows, row[2:]...), append(path.times, row[1]/horizon)
+		path.rows, path.times = append(path.rows, row[2:]...), append(path.times, (row[1]-begin)/(end-begin))
 	}
 	return s, nil
 }

@@ -100,8 +100,8 @@ func (l Paths) draw(p *plot, color Color) {
 	var startX, startY, endX, endY []float64
 	if l.Bold {
 		sparse = 0.3
-		p.lines(x, y, 3.2, "#fff", 0.85)
-		p.lines(x, y, 1.4, color, 1)
+		p.lines(x, y, 2.6, "#fff", 0.6)
+		p.lines(x, y, 1.2, color, 1)
 	} else {
 		p.lines(x, y, 0.6+0.6*sparse, color, 0.85*sparse)
 	}
