@@ -8,6 +8,7 @@ import (
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/distance"
+	"github.com/sbridge/sbridge/potential/fit/internal/rowset"
 	"github.com/sbridge/sbridge/rng"
 )
 
@@ -24,11 +25,11 @@ const (
 	// leftOutRows bounds the rows of each snapshot on which bends are compared.
 	leftOutRows = 1000
 
-	// Leaving a snapshot out doubles a step and takes a knot from its spline, so it understates
-	// the best bend: by a quarter to three quarters on embryoid bodies and a predator's cycle. So a
-	// larger bend is taken if it misses by less than this share more, over the number left out.
-	// The whole bend, which can overshoot, has to win outright.
-	bendAllowance, mostAllowed = 0.12, 0.75
+	// With four snapshots, leaving one out doubles a step and leaves a spline of three knots. That
+	// understates the best bend: on three cuts of an embryoid-body course, by up to three quarters.
+	// So a larger bend, up to mostAllowed, is then taken if it misses by less than this share more.
+	// With five snapshots that jump about, such an allowance only did harm.
+	bendAllowance, mostAllowed = 0.06, 0.75
 )
 
 // chooseBend returns the bend that best predicts the inner snapshots, unless one is given.
@@ -56,8 +57,8 @@ func (c *course) chooseBend(chain *potential.Chain, given *float64) (float64, []
 		}
 	}
 	best := slices.Index(totals, slices.Min(totals))
-	limit := totals[best] * (1 + bendAllowance/float64(len(reports)))
-	for b := best + 1; b < len(bends) && len(reports) > 1; b++ {
+	limit := totals[best] * (1 + bendAllowance)
+	for b := best + 1; b < len(bends) && len(c.times) == 4; b++ {
 		if bends[b] <= mostAllowed && totals[b] < limit {
 			best = b
 		}
@@ -78,9 +79,13 @@ func (c *course) leaveOut(chain *potential.Chain, k int, bends []float64) (repor
 		s := &c.snapshots[k]
 		return &Table{Rows: s.set().Resample(min(leftOutRows, len(s.places))), Width: s.Width}
 	}
-	o := c.options
+	o, target := c.options, some(k+1)
 	o.From, o.T, o.Plain = some(k-1), c.horizon(k-1, k+1), true
-	across, err := learnPlain(c.ctx, some(k+1), o)
+	if o.Components == 0 { // the law of the target gives a size, which spares a search
+		law := chain.Snapshots()[k+1].Bridge().Mixture()
+		o.Components = min(len(law), rowset.New(linalg.View(target.Rows, target.Width), nil).Distinct().Len())
+	}
+	across, err := learnPlain(c.ctx, target, o)
 	if err != nil {
 		return report, nil, err
 	}
