@@ -3,9 +3,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log"
-	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -38,22 +38,17 @@ func writeTables() error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	const pumpColumns, cellColumns = "flow,pressure", "x,y"
 	random := rng.New(1).Rand()
 	for _, t := range []struct {
-		name, header string
-		rows         []float64
+		name string
+		rows []float64
 	}{
-		{"healthy.csv", pumpColumns, pump(usual, random)},
-		{"today.csv", pumpColumns, pump(usual, random)},
-		{"drifted.csv", pumpColumns, misread(pump(busy, random), curved)},
-		{"day0.csv", cellColumns, cells(0, random)},
-		{"day1.csv", cellColumns, cells(1, random)},
-		{"day1-unseen.csv", cellColumns, cells(1, random)},
-		{"day2.csv", cellColumns, cells(2, random)},
+		{"healthy.csv", pump(usual, random)},
+		{"today.csv", pump(usual, random)},
+		{"drifted.csv", misread(pump(busy, random), curved)},
 	} {
 		var text strings.Builder
-		fmt.Fprintln(&text, t.header)
+		fmt.Fprintln(&text, "flow,pressure")
 		for row := range slices.Chunk(t.rows, 2) {
 			fmt.Fprintf(&text, "%.3f,%.3f\n", row[0], row[1])
 		}
@@ -61,7 +56,7 @@ func writeTables() error {
 			return err
 		}
 	}
-	return writeLogs(random)
+	return errors.Join(writeLogs(rng.New(3).Rand()), writeCourse(random))
 }
 
 // A duty lists the settings of a pump, in litres a minute, each as often as it is used.
@@ -74,23 +69,6 @@ func pump(settings duty, random *rand.Rand) (rows []float64) {
 	for range count {
 		flow := settings[random.IntN(len(settings))] + 6*random.NormFloat64()
 		rows = append(rows, flow, 5.5-flow*flow/2000+0.1*random.NormFloat64())
-	}
-	return rows
-}
-
-// cells returns the places, on some day, of cells that move right, ever faster, and part into two branches.
-// Each call follows new cells, so no two tables are paired.
-func cells(day int, random *rand.Rand) (rows []float64) {
-	const steps = 50 // in a day
-	noise := 0.7 / math.Sqrt(steps)
-	for range count {
-		x, y := 0.5*random.NormFloat64(), 0.5*random.NormFloat64()
-		for step := range day * steps {
-			t := float64(step) / steps
-			x += (1+2*t)/steps + noise*random.NormFloat64()
-			y += (0.5+t)*math.Tanh(2*y)/steps + noise*random.NormFloat64()
-		}
-		rows = append(rows, x, y)
 	}
 	return rows
 }
