@@ -15,10 +15,12 @@ const (
 	modulePackage = repository + "/cmd/sbridge-wasm"
 )
 
-// coldPackages do none of the arithmetic, so they are compiled without inlining, which makes the module smaller.
+// coldPackages leave the heavy arithmetic to others, so they are compiled without inlining,
+// which makes the module smaller.
 var coldPackages = []string{
-	"encoding/...", "fmt", "reflect", "time", "os", "syscall/...",
-	repository + "/cmd/...", repository + "/potential/modelfile", repository + "/potential/fit",
+	"encoding/json/...", "fmt", "reflect", "time", "os", "syscall/...", "context", "io/...", "internal/poll", "internal/fmtsort",
+	repository + "/cmd/...", repository + "/potential/modelfile", repository + "/potential/table",
+	repository + "/potential", repository + "/potential/fit", repository + "/potential/fit/internal/framing", repository + "/potential/fit/internal/kinds",
 }
 
 // build writes the static files into dir, over those of an earlier build.

@@ -12,6 +12,10 @@ export interface Sbridge {
   fit(target: Table, options?: FitOptions): Model;
   /** Reads a model file, as `Model.save` and `sbridge fit` write it. */
   load(file: string | Uint8Array): Model;
+  /** Learns a chain of bridges through the snapshots of a table of numbers, whose `groups` are its times. */
+  fitCourse(table: Table, options?: CourseOptions): Course;
+  /** Reads the model file of a time course, as `Course.save` and `sbridge fit -time` write it. */
+  loadCourse(file: string | Uint8Array): Course;
   /** Reads delimited text or a .npy, as the command does. */
   readTable(file: string | Uint8Array, options?: ReadOptions): Table & { notes: string[] };
   /** Returns the rows of a table as CSV, with the labels of its levels and without its weights. */
@@ -34,6 +38,9 @@ export interface Table {
   missing?: readonly string[];
   /** One for each row. Only a fit uses them. */
   weights?: Float64Array;
+  /** One for each row: its time, for `fitCourse`, or its label, for `fates`. With `groupLevels`, they are indexes into those. */
+  groups?: Float64Array;
+  groupLevels?: readonly string[];
 }
 
 /** For each column, the labels of its levels, or an empty list if it holds numbers. */
@@ -51,7 +58,7 @@ export interface FitOptions {
   /** A sample at the time `at`·T, from which the fit chooses eps and b. It needs `from`. */
   via?: Rows;
   at?: number;
-  /** Let the proportions of one side change. It needs `from`. */
+  /** Let the proportions of one side change. It needs `from`, or a course. */
   relax?: "source" | "target";
   /** About the scaled distance beyond which changing a proportion is cheaper than moving rows. The default is 1. */
   reach?: number;
@@ -102,6 +109,8 @@ export interface ReadOptions {
   columns?: string[];
   ignore?: string[];
   weights?: string;
+  /** The column of times or labels, which becomes the table's `groups` and is not among its rows. */
+  group?: string;
   /** Read only the columns of numbers, and refuse gaps. By default text becomes levels, and a gap NaN. */
   plain?: boolean;
   /** Columns of a text table to read as levels, whatever they hold. */
@@ -143,6 +152,8 @@ export interface Model extends Description {
   mean(rows: Rows, options?: TimeOptions): Float64Array;
   /** Returns the factor by which the population at each row grows, with the mean 1 over the source. It needs `relax: "source"`. */
   growth(rows: Rows): Float64Array;
+  /** Returns a table with each row's probability of ending among each label of `ends`, which are its `groups`. */
+  fates(rows: Rows, ends: Table): Table;
   /** Returns the drift at each row, in the data's units per unit of time. */
   drift(rows: Rows, options?: TimeOptions): Float64Array;
   /** Follows a number of paths from the normal start, or one path from each row. */
@@ -157,6 +168,42 @@ export interface Model extends Description {
   save(): string;
   /** Releases the model now, which the garbage collector otherwise does in time. */
   free(): void;
+}
+
+export interface CourseOptions extends Omit<FitOptions, "from" | "via" | "at" | "init" | "categorical" | "tail"> {
+  /** How far paths curve: 0 is straight, and 1 follows a spline. By default it is chosen by leaving snapshots out. */
+  bend?: number;
+}
+
+/** The model of a time course. Its methods are those of a Model, in the course's own time. */
+export interface Course extends Pick<Model, "width" | "columns" | "missing" | "save" | "free"> {
+  /** The times of the snapshots. */
+  readonly times: readonly number[];
+  readonly bend: number;
+  readonly report?: CourseReport;
+  /** Draws n rows of the population at a time. */
+  sample(n: number, options: { time: number } & StreamOptions): Float64Array;
+  transport(rows: Rows, options?: PeriodOptions & StreamOptions): Float64Array;
+  mean(rows: Rows, options?: PeriodOptions): Float64Array;
+  growth(rows: Rows, options?: PeriodOptions): Float64Array;
+  /** The rows of `ends` are seen at `time`. */
+  fates(rows: Rows, ends: Table, options?: PeriodOptions): Table;
+  /** Keeps evenly spaced times from `start` to `time`, with both: by default ten for each step, and the first. */
+  simulate(starts: number | Rows, options?: PeriodOptions & StreamOptions & { keep?: number }): Paths;
+}
+
+export interface PeriodOptions {
+  /** When the rows are seen. The default is the first time of the course. */
+  start?: number;
+  /** When to stop, which may be before `start`. The default is the last time. */
+  time?: number;
+}
+
+export interface CourseReport extends Pick<Report, "notes" | "noteKinds"> {
+  /** The fit from each snapshot to the next. */
+  steps: Report[];
+  /** Energy distances to each inner snapshot, left out: from its prediction, from one with no bend, and from the snapshot before. */
+  leftOut: { time: number; distance: number; straight: number; unmoved: number }[];
 }
 
 export interface Report {

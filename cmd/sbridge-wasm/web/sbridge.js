@@ -9,14 +9,10 @@ import { Runtime, typeName } from "./runtime.js";
 export async function open(source = new URL("sbridge.wasm", import.meta.url)) {
   const runtime = new Runtime(await compile(source));
   return {
-    fit(target, options) {
-      const { onProgress, init, from, via, ...rest } = checked(options);
-      if (onProgress !== undefined && typeof onProgress !== "function") throw new TypeError("onProgress must be a function");
-      const handle = init === undefined ? undefined : Model.handleOf(init, runtime);
-      const settings = { ...rest, from: asTable(from), via: asTable(via), init: handle };
-      return new Model(runtime, runtime.call("fit", { target: asTable(target), options: settings }, onProgress));
-    },
+    fit: (target, options) => new Model(runtime, fit(runtime, target, options, false)),
+    fitCourse: (table, options) => new Course(runtime, fit(runtime, table, options, true)),
     load: (file) => new Model(runtime, runtime.call("load", { file: asBytes(file) })),
+    loadCourse: (file) => new Course(runtime, runtime.call("load", { file: asBytes(file), course: true })),
     readTable(file, options) {
       const { like, ...rest } = checked(options);
       const layout = like && { width: required("like.width", like.width), columns: like.columns, levels: like.levels, missing: like.missing };
@@ -29,6 +25,21 @@ export async function open(source = new URL("sbridge.wasm", import.meta.url)) {
       return runtime.memoryBytes;
     },
   };
+}
+
+/**
+ * @param {Runtime} runtime
+ * @param {api.Table} target
+ * @param {api.FitOptions | undefined} options
+ * @param {boolean} course
+ */
+function fit(runtime, target, options, course) {
+  const { onProgress, init, from, via, ...rest } = checked(options);
+  if (onProgress !== undefined && typeof onProgress !== "function") throw new TypeError("onProgress must be a function");
+  if (init instanceof Course) throw new TypeError("init must not be a time course");
+  const handle = init === undefined ? undefined : Fitted.handleOf(init, runtime);
+  const settings = { ...rest, from: asTable(from), via: asTable(via), init: handle };
+  return runtime.call("fit", { target: asTable(target), course, options: settings }, onProgress);
 }
 
 /** @param {api.ModuleSource} source */
@@ -44,8 +55,8 @@ async function compile(source) {
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
-/** @implements {api.Model} */
-class Model {
+/** What a model and a course share. */
+class Fitted {
   /** @type {FinalizationRegistry<[Runtime, Ticket]>} */
   static #forgotten = new FinalizationRegistry(([runtime, ticket]) => release(runtime, ticket));
   #runtime;
@@ -56,24 +67,16 @@ class Model {
 
   /**
    * @param {Runtime} runtime
-   * @param {{ handle: number, file: string, about: api.Description, report?: api.Report }} kept
+   * @param {{ handle: number, file: string, about: Pick<api.Description, "width" | "columns" | "missing"> }} kept
    */
-  constructor(runtime, { handle, file, about, report }) {
+  constructor(runtime, { handle, file, about }) {
     this.#runtime = runtime;
     this.#ticket = { handle, generation: runtime.generation };
     this.#file = file;
     this.width = about.width;
     this.columns = about.columns;
-    this.kinds = about.kinds;
-    this.levels = about.levels;
     this.missing = about.missing;
-    this.latent = about.latent;
-    this.components = about.components;
-    this.covariance = about.covariance;
-    this.source = about.source;
-    this.T = about.T;
-    this.report = report;
-    Model.#forgotten.register(this, [runtime, this.#ticket], this);
+    Fitted.#forgotten.register(this, [runtime, this.#ticket], this);
   }
 
   /**
@@ -82,69 +85,43 @@ class Model {
    * @param {Runtime} runtime
    */
   static handleOf(model, runtime) {
-    if (!(model instanceof Model) || model.#runtime !== runtime) throw new TypeError("init must be a model from the same open()");
+    if (!(model instanceof Fitted) || model.#runtime !== runtime) throw new TypeError("init must be a model from the same open()");
     const file = model.save();
     if (model.#ticket.generation !== runtime.generation) {
-      model.#ticket.handle = runtime.call("load", { file: asBytes(file) }).handle;
+      model.#ticket.handle = runtime.call("load", { file: asBytes(file), course: model instanceof Course }).handle;
       model.#ticket.generation = runtime.generation;
     }
     return model.#ticket.handle;
   }
 
   /**
+   * @protected
    * @param {string} name
    * @param {{ n: unknown } | { rows: unknown }} input
    * @param {object} [options]
    */
-  #call(name, input, options) {
-    return this.#runtime.call(name, { model: Model.handleOf(this, this.#runtime), ...input, options });
+  call(name, input, options) {
+    return this.#runtime.call(name, { model: Fitted.handleOf(this, this.#runtime), ...input, options });
   }
 
-  /** @type {api.Model["sample"]} */
-  sample(n, options) {
-    for (const [name, cell] of Object.entries(checked(options).where ?? {})) required(`where.${name}`, cell);
-    return this.#call("sample", { n: required("n", n) }, options);
-  }
-
-  /** @type {api.Model["transport"]} */
+  /** @type {(rows: api.Rows, options?: api.TimeOptions & api.PeriodOptions & api.StreamOptions) => Float64Array} */
   transport(rows, options) {
-    return this.#call("transport", { rows: asTable(rows) }, options);
+    return this.call("transport", { rows: asTable(rows) }, options);
   }
 
-  /** @type {api.Model["mean"]} */
+  /** @type {(rows: api.Rows, options?: api.TimeOptions & api.PeriodOptions) => Float64Array} */
   mean(rows, options) {
-    return this.#call("mean", { rows: asTable(rows) }, options);
+    return this.call("mean", { rows: asTable(rows) }, options);
   }
 
-  /** @type {api.Model["growth"]} */
-  growth(rows) {
-    return this.#call("growth", { rows: asTable(rows) });
+  /** @type {api.Course["growth"]} */
+  growth(rows, options) {
+    return this.call("growth", { rows: asTable(rows) }, options);
   }
 
-  /** @type {api.Model["drift"]} */
-  drift(rows, options) {
-    return this.#call("drift", { rows: asTable(rows) }, options);
-  }
-
-  /** @type {api.Model["simulate"]} */
-  simulate(starts, options) {
-    return this.#call("simulate", typeof starts === "number" ? { n: starts } : { rows: asTable(starts) }, options);
-  }
-
-  /** @type {api.Model["score"]} */
-  score(rows, options) {
-    const { given, ...rest } = checked(options);
-    return this.#call("score", { rows: asTable(rows) }, { ...rest, given: asTable(given) });
-  }
-
-  /** @type {api.Model["explain"]} */
-  explain(rows) {
-    return this.#call("explain", { rows: asTable(rows) });
-  }
-
-  /** @type {api.Model["impute"]} */
-  impute(rows, options) {
-    return this.#call("impute", { rows: asTable(rows) }, options);
+  /** @type {api.Course["fates"]} */
+  fates(rows, ends, options) {
+    return this.call("fates", { rows: asTable(rows) }, { ...checked(options), ends: asTable(ends) });
   }
 
   save() {
@@ -154,8 +131,84 @@ class Model {
 
   free() {
     release(this.#runtime, this.#ticket);
-    Model.#forgotten.unregister(this);
+    Fitted.#forgotten.unregister(this);
     this.#file = undefined;
+  }
+}
+
+/** @implements {api.Model} */
+class Model extends Fitted {
+  /**
+   * @param {Runtime} runtime
+   * @param {{ handle: number, file: string, about: api.Description, report?: api.Report }} kept
+   */
+  constructor(runtime, kept) {
+    super(runtime, kept);
+    const { about, report } = kept;
+    this.kinds = about.kinds;
+    this.levels = about.levels;
+    this.latent = about.latent;
+    this.components = about.components;
+    this.covariance = about.covariance;
+    this.source = about.source;
+    this.T = about.T;
+    this.report = report;
+  }
+
+  /** @type {api.Model["sample"]} */
+  sample(n, options) {
+    for (const [name, cell] of Object.entries(checked(options).where ?? {})) required(`where.${name}`, cell);
+    return this.call("sample", { n: required("n", n) }, options);
+  }
+
+  /** @type {api.Model["drift"]} */
+  drift(rows, options) {
+    return this.call("drift", { rows: asTable(rows) }, options);
+  }
+
+  /** @type {api.Model["simulate"]} */
+  simulate(starts, options) {
+    return this.call("simulate", typeof starts === "number" ? { n: starts } : { rows: asTable(starts) }, options);
+  }
+
+  /** @type {api.Model["score"]} */
+  score(rows, options) {
+    const { given, ...rest } = checked(options);
+    return this.call("score", { rows: asTable(rows) }, { ...rest, given: asTable(given) });
+  }
+
+  /** @type {api.Model["explain"]} */
+  explain(rows) {
+    return this.call("explain", { rows: asTable(rows) });
+  }
+
+  /** @type {api.Model["impute"]} */
+  impute(rows, options) {
+    return this.call("impute", { rows: asTable(rows) }, options);
+  }
+}
+
+/** @implements {api.Course} */
+class Course extends Fitted {
+  /**
+   * @param {Runtime} runtime
+   * @param {{ handle: number, file: string, about: api.Course, report?: api.CourseReport }} kept
+   */
+  constructor(runtime, kept) {
+    super(runtime, kept);
+    this.times = kept.about.times;
+    this.bend = kept.about.bend;
+    this.report = kept.report;
+  }
+
+  /** @type {api.Course["sample"]} */
+  sample(n, options) {
+    return this.call("sampleCourse", { n: required("n", n) }, options);
+  }
+
+  /** @type {api.Course["simulate"]} */
+  simulate(starts, options) {
+    return this.call("simulateCourse", typeof starts === "number" ? { n: starts } : { rows: asTable(starts) }, options);
   }
 }
 

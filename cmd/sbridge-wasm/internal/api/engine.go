@@ -31,12 +31,13 @@ type Host interface {
 type Engine struct {
 	host   Host
 	models map[int]*potential.Model
-	issued int // the last handle
+	chains map[int]*potential.Chain // for the handles that are time courses
+	issued int                      // the last handle
 }
 
 // NewEngine returns an engine with no models.
 func NewEngine(host Host) *Engine {
-	return &Engine{host: host, models: map[int]*potential.Model{}}
+	return &Engine{host: host, models: map[int]*potential.Model{}, chains: map[int]*potential.Chain{}}
 }
 
 type operation func(e *Engine, arguments string) (any, error)
@@ -45,22 +46,25 @@ type operation func(e *Engine, arguments string) (any, error)
 type object = map[string]any
 
 var operations = map[string]operation{
-	"fit":        decoding((*Engine).fit),
-	"load":       decoding((*Engine).load),
-	"free":       decoding((*Engine).free),
-	"sample":     decoding((*Engine).sample),
-	"transport":  decoding((*Engine).transport),
-	"mean":       decoding((*Engine).mean),
-	"growth":     decoding((*Engine).growth),
-	"drift":      decoding((*Engine).drift),
-	"simulate":   decoding((*Engine).simulate),
-	"explain":    decoding((*Engine).explain),
-	"score":      decoding((*Engine).score),
-	"impute":     decoding((*Engine).impute),
-	"readTable":  decoding((*Engine).readTable),
-	"writeTable": decoding((*Engine).writeTable),
-	"shapes":     decoding((*Engine).shapes),
-	"shape":      decoding((*Engine).shape),
+	"fit":            decoding((*Engine).fit),
+	"load":           decoding((*Engine).load),
+	"free":           decoding((*Engine).free),
+	"sample":         decoding((*Engine).sample),
+	"transport":      decoding((*Engine).transport),
+	"mean":           decoding((*Engine).mean),
+	"growth":         decoding((*Engine).growth),
+	"drift":          decoding((*Engine).drift),
+	"simulate":       decoding((*Engine).simulate),
+	"explain":        decoding((*Engine).explain),
+	"score":          decoding((*Engine).score),
+	"impute":         decoding((*Engine).impute),
+	"fates":          decoding((*Engine).fates),
+	"sampleCourse":   decoding((*Engine).sampleCourse),
+	"simulateCourse": decoding((*Engine).simulateCourse),
+	"readTable":      decoding((*Engine).readTable),
+	"writeTable":     decoding((*Engine).writeTable),
+	"shapes":         decoding((*Engine).shapes),
+	"shape":          decoding((*Engine).shape),
 }
 
 // Call carries out an operation and returns its reply. It never panics.

@@ -21,6 +21,7 @@ type fitOptions struct {
 	At          float64        `json:"at"`
 	Relax       string         `json:"relax"`
 	Reach       float64        `json:"reach"`
+	Bend        *float64       `json:"bend"`
 	Tail        bool           `json:"tail"`
 	Plain       bool           `json:"plain"`
 	Categorical []string       `json:"categorical"`
@@ -41,6 +42,7 @@ type fitOptions struct {
 
 func (e *Engine) fit(a struct {
 	Target  *tableArgument `json:"target"`
+	Course  bool           `json:"course"`
 	Options fitOptions     `json:"options"`
 }) (any, error) {
 	options, err := a.Options.settings()
@@ -79,6 +81,12 @@ func (e *Engine) fit(a struct {
 		if ctx.Err() == nil && !e.host.Progress(p) {
 			cancel()
 		}
+	}
+	if a.Course {
+		return e.fitCourse(ctx, tables[0], a.Target, fit.CourseOptions{Options: options, Bend: a.Options.Bend})
+	}
+	if a.Options.Bend != nil {
+		return nil, errors.New("bend is for fitCourse")
 	}
 	result, err := fit.Learn(ctx, *tables[0], options)
 	if err != nil {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -49,20 +50,27 @@ func (e *Engine) model(handle int) (*potential.Model, error) {
 }
 
 func (e *Engine) load(a struct {
-	File octets `json:"file"`
+	File   octets `json:"file"`
+	Course bool   `json:"course"`
 }) (any, error) {
 	file, err := e.readFile(a.File)
 	if err != nil {
 		return nil, err
 	}
-	model, err := modelfile.Read(file)
-	if err != nil {
+	model, chain, err := modelfile.ReadAny(file)
+	switch {
+	case err != nil:
 		return nil, err
+	case (chain != nil) != a.Course:
+		return nil, errors.New("the model of a time course needs loadCourse, and any other needs load")
+	case chain != nil:
+		return e.keepChain(chain)
 	}
 	return e.keep(model)
 }
 
 func (e *Engine) free(a struct{ Model int }) (any, error) {
 	delete(e.models, a.Model)
+	delete(e.chains, a.Model)
 	return nil, nil
 }

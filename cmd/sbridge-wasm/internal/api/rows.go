@@ -19,6 +19,9 @@ type tableArgument struct {
 	Levels  levelLists `json:"levels"`
 	Missing []string   `json:"missing"`
 	Notes   []string   `json:"notes"` // left by readTable, and not used
+
+	Groups      *floats  `json:"groups"`
+	GroupLevels []string `json:"groupLevels"`
 }
 
 // A layout is what rows must agree with. Its zero value takes any table.

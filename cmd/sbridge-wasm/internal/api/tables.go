@@ -19,6 +19,7 @@ type readOptions struct {
 	Columns        []string `json:"columns"`
 	Ignore         []string `json:"ignore"`
 	Weights        string   `json:"weights"`
+	Group          string   `json:"group"`
 	SkipIncomplete bool     `json:"skipIncomplete"`
 	Plain          bool     `json:"plain"`
 	Categorical    []string `json:"categorical"`
@@ -53,7 +54,7 @@ func (e *Engine) readTable(a struct {
 	}
 	missing := slices.Concat(o.Like.Missing, o.Missing)
 	all, err := table.Read(file, cmp.Or(o.Name, "the table"), table.Options{
-		Columns: o.Columns, Ignore: o.Ignore, Weights: o.Weights, SkipIncomplete: o.SkipIncomplete,
+		Columns: o.Columns, Ignore: o.Ignore, Weights: o.Weights, Group: o.Group, SkipIncomplete: o.SkipIncomplete,
 		Names: o.Like.Columns, Width: int(o.Like.Width), Levels: levels, Size: file.Size(),
 		Gaps: !o.Plain, Missing: missing, Categories: !o.Plain, Categorical: o.Categorical,
 	})
@@ -70,6 +71,12 @@ func (e *Engine) readTable(a struct {
 	result := object{"rows": e.array(all.Values), "width": all.Width, "columns": all.Names, "levels": listsOf(all.Levels), "missing": missing, "notes": notes}
 	if all.Weights != nil {
 		result["weights"] = e.array(all.Weights)
+	}
+	if all.Groups != nil {
+		result["groups"] = e.array(all.Groups)
+	}
+	if all.GroupLevels != nil {
+		result["groupLevels"] = listsOf([][]string{all.GroupLevels})[0]
 	}
 	return result, nil
 }

@@ -87,27 +87,45 @@ func (e *Engine) sample(a use[sampleOptions]) (any, error) {
 	})
 }
 
-func (e *Engine) transport(a use[drawOptions]) (any, error) {
-	return a.fill(e, func(m *potential.Model, dst, rows []float64) error {
-		return m.TransportAt(dst, rows, or(a.Options.At, 1), a.Options.stream())
+func (e *Engine) transport(a use[struct {
+	drawOptions
+	periodOptions
+}]) (any, error) {
+	way, err := e.journey(a.Model, a.Options.At, a.Options.periodOptions)
+	if err != nil {
+		return nil, err
+	}
+	return a.fill(e, func(_ *potential.Model, dst, rows []float64) error {
+		return way.Transport(dst, rows, a.Options.stream())
 	})
 }
 
-func (e *Engine) mean(a use[timeOptions]) (any, error) {
-	return a.fill(e, func(m *potential.Model, dst, rows []float64) error { return m.Mean(dst, rows, or(a.Options.At, 1)) })
+func (e *Engine) mean(a use[struct {
+	timeOptions
+	periodOptions
+}]) (any, error) {
+	way, err := e.journey(a.Model, a.Options.At, a.Options.periodOptions)
+	if err != nil {
+		return nil, err
+	}
+	return a.fill(e, func(_ *potential.Model, dst, rows []float64) error { return way.Mean(dst, rows) })
 }
 
 func (e *Engine) drift(a use[timeOptions]) (any, error) {
 	return a.fill(e, func(m *potential.Model, dst, rows []float64) error { return m.Drift(dst, rows, or(a.Options.At, 0)) })
 }
 
-func (e *Engine) growth(a use[struct{}]) (any, error) {
-	model, t, n, err := a.open(e)
+func (e *Engine) growth(a use[periodOptions]) (any, error) {
+	way, err := e.journey(a.Model, nil, a.Options)
+	if err != nil {
+		return nil, err
+	}
+	_, t, n, err := a.open(e)
 	if err != nil {
 		return nil, err
 	}
 	growth := make([]float64, n)
-	if err := model.Growth(growth, t.Rows); err != nil {
+	if err := way.Growth(growth, t.Rows); err != nil {
 		return nil, err
 	}
 	return e.array(growth), nil
