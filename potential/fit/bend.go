@@ -21,16 +21,8 @@ type LeftOut struct {
 	Unmoved  float64 // from the snapshot before, as it is
 }
 
-const (
-	// leftOutRows bounds the rows of each snapshot on which bends are compared.
-	leftOutRows = 1000
-
-	// With four snapshots, leaving one out doubles a step and leaves a spline of three knots. That
-	// understates the best bend: on three cuts of an embryoid-body course, by up to three quarters.
-	// So a larger bend, up to mostAllowed, is then taken if it misses by less than this share more.
-	// With five snapshots that jump about, such an allowance only did harm.
-	bendAllowance, mostAllowed = 0.06, 0.75
-)
+// leftOutRows bounds the rows of each snapshot on which bends are compared.
+const leftOutRows = 1000
 
 // chooseBend returns the bend that best predicts the inner snapshots, unless one is given.
 // With three snapshots the other two make no curve, so all bends tie and the chain stays straight.
@@ -57,12 +49,6 @@ func (c *course) chooseBend(chain *potential.Chain, given *float64) (float64, []
 		}
 	}
 	best := slices.Index(totals, slices.Min(totals))
-	limit := totals[best] * (1 + bendAllowance)
-	for b := best + 1; b < len(bends) && len(c.times) == 4; b++ {
-		if bends[b] <= mostAllowed && totals[b] < limit {
-			best = b
-		}
-	}
 	if given != nil {
 		best = 1
 	}
