@@ -36,6 +36,7 @@ func TestCategoriesAndGaps(t *testing.T) {
 		{"ranges", "x,c\n" + thrice("1,18-24\n2,25-64\n3,65+\n"), mixed, "[x c] [[] [18-24 25-64 65+]] [1 0"},
 		{"words alone", "a;b\n" + thrice("#f;New York\nv;Rome\n"), mixed, "[a b] [[#f v] [New York Rome]] [0 0 1 1"},
 		{"words with no names", thrice("u,p\nv,q\nu,q\n"), mixed, "[] [[u v] [q p]] [0 1 1 0"},
+		{"a name that is a level", "a,b\n" + thrice("a,p\nv,q\na,q\n"), mixed, "[a b] [[a v] [q p]] [0 1 1 0"},
 		{"one column of words", "c\n" + thrice("u\nv\n"), mixed, "[c] [[u v]] [0 1"},
 		{"numbers above gaps", "1.5,2\n" + thrice("NA,NA\n"), mixed, "[] [] [1.5 2 NaN NaN"},
 		{"no-break spaces", "x,c\n" + thrice("1,a b\n2,a\u00a0b\n"), mixed, "[x c] [[] [a b]] [1 0 2 0"},

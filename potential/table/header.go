@@ -100,15 +100,33 @@ func (t *textSource) headerOfWords(s sample) (names []sampleCell, rows sample, o
 		return nil, nil, false // rows of numbers, above gaps or footnotes
 	}
 	t.noteSkipped(s[:top], "a title")
-	for j, c := range first.cells {
-		recurs := func(r *sampleRow) bool {
-			return j < len(r.cells) && bytes.Equal(r.cells[j].text, c.text) && !bytes.Equal(r.record, first.record)
-		}
-		if c.kind == word && slices.ContainsFunc(below, recurs) && first.places(t.options.Names) == nil {
-			return nil, s[top:], true
-		}
+	if first.places(t.options.Names) == nil && first.isLikeRows(below) {
+		return nil, s[top:], true
 	}
 	return first.cells[:first.width()], below, true
+}
+
+// isLikeRows reports whether a row's labels come again below it, in most of the columns whose
+// labels repeat. Copies of the whole row prove nothing alone, since joined files repeat their names.
+func (r *sampleRow) isLikeRows(below sample) bool {
+	recurring, repeating, elsewhere := 0, 0, false
+	for j, c := range r.cells {
+		counts, most := make(map[string]int), 0
+		for _, other := range below {
+			if j < len(other.cells) && other.cells[j].kind == word {
+				label := string(other.cells[j].text)
+				counts[label]++
+				most = max(most, counts[label])
+				elsewhere = elsewhere || label == string(c.text) && !bytes.Equal(other.record, r.record)
+			}
+		}
+		if counts[string(c.text)] > 0 {
+			recurring, repeating = recurring+1, repeating+1
+		} else if c.kind == word && most > 1 {
+			repeating++
+		}
+	}
+	return elsewhere && 2*recurring > repeating
 }
 
 // headerOfMissing handles a sample with no number: rows can follow names only if they
