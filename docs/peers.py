@@ -1,7 +1,8 @@
 """Times the sbridge command beside scikit-learn, PyTorch and pandas, for docs/performance.md.
 
-    python docs/peers.py PATH_TO_SBRIDGE [mixture] [bridge] [small] [csv]
+    python docs/peers.py PATH_TO_SBRIDGE [mixture] [bridge] [small] [csv] [unusual]
 
+The section unusual needs ADBENCH to name a folder of ADBench's .npz files.
 sbridge is timed as a whole process that reads its files. The peers are timed on arrays
 that are already in memory. A line gives the job, the two times in seconds, each the
 best of three runs, and their ratio.
@@ -9,12 +10,15 @@ best of three runs, and their ratio.
 
 import json
 import math
+import os
+import pickle
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -23,10 +27,14 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 from sklearn import datasets
+from sklearn.ensemble import IsolationForest
+from sklearn.metrics import roc_auc_score
 from sklearn.mixture import GaussianMixture
+from sklearn.neighbors import NearestNeighbors
 
 Rows: TypeAlias = NDArray[np.float64]
-RANDOM = np.random.default_rng(1)
+SEED = 1
+RANDOM = np.random.default_rng(SEED)
 SCRATCH = tempfile.TemporaryDirectory()
 HERE = Path(SCRATCH.name)
 
@@ -76,7 +84,7 @@ def mixture() -> None:
         rows, fresh = draw(n), draw(many)
         np.save(HERE / "rows.npy", rows)
         np.save(HERE / "fresh.npy", fresh)
-        peer = GaussianMixture(k, covariance_type=cov, random_state=0)
+        peer = GaussianMixture(k, covariance_type=cov, random_state=SEED)
         race(f"fit {n:,} rows, {name}", f"fit rows.npy -k {k} -cov {cov} -o model.json", best(partial(peer.fit, rows)))
         race("score 8 million values", "score model.json fresh.npy -format npy", best(partial(peer.score_samples, fresh)))
         race("sample 8 million values", f"sample model.json -n {many} -format npy", best(partial(peer.sample, many)))
@@ -171,7 +179,7 @@ def small() -> None:
             np.save(HERE / "test.npy", test)
             sbridge("fit train.npy -o model.json")
             sbridge("score model.json test.npy -o scores.npy")
-            peers = (GaussianMixture(k, covariance_type=cov, random_state=0) for k in (1, 2, 3, 4, 6, 8, 12, 16) for cov in ("diag", "tied", "full"))
+            peers = (GaussianMixture(k, covariance_type=cov, random_state=SEED) for k in (1, 2, 3, 4, 6, 8, 12, 16) for cov in ("diag", "tied", "full"))
             gains.append(np.load(HERE / "scores.npy")[:, 0].mean() - max(peer.fit(train).score(test) for peer in peers))
         print(f"  {name}, {table.shape[0]} by {table.shape[1]}: median nats a row gained: {np.median(gains):.2f}")
 
@@ -186,8 +194,48 @@ def csv() -> None:
     race("write 5 million values", "sample model.json -n 500000 -o out.csv", best(partial(table.to_csv, HERE / "out.csv", index=False)))
 
 
+def detectors(train: Rows) -> dict[str, tuple[object, Callable[[Rows], Rows]]]:
+    """Returns each peer's model, and a function that is larger for more unusual rows."""
+    neighbours = NearestNeighbors(n_neighbors=5).fit(train)
+    forest = IsolationForest(random_state=SEED).fit(train)
+    mixtures = (GaussianMixture(k, covariance_type=cov, random_state=SEED).fit(train) for k in (1, 2, 4, 8, 16) for cov in ("diag", "full"))
+    chosen = min(mixtures, key=lambda m: float(m.bic(train)))
+    return {
+        "five nearest neighbours": (neighbours, lambda rows: neighbours.kneighbors(rows)[0].mean(1)),
+        "isolation forest": (forest, lambda rows: -forest.score_samples(rows)),
+        "mixture chosen by BIC": (chosen, lambda rows: -chosen.score_samples(rows)),
+    }
+
+
+def unusual() -> None:
+    """Each method is fitted to half of the normal rows, and ranks the rest among the anomalies."""
+    figures: dict[str, list[tuple[float, float, float]]] = {}
+    for path in sorted(Path(os.environ["ADBENCH"]).glob("*.npz")):
+        data = np.load(path)
+        train, fresh = np.array_split(RANDOM.permutation(data["X"][data["y"] == 0].astype(float)), 2)
+        test = np.concatenate([fresh, data["X"][data["y"] == 1]])
+        anomalous, many = np.arange(len(test)) >= len(fresh), np.resize(test, (20_000, test.shape[1]))
+        for name, rows in ("train", train), ("test", test), ("many", many):
+            np.save(HERE / f"{name}.npy", rows)
+        sbridge("fit train.npy -o model.json")
+        sbridge("score model.json test.npy -o scores.npy")
+        found = {"sbridge": (-np.load(HERE / "scores.npy")[:, 2], (HERE / "model.json").stat().st_size, best(partial(sbridge, "score model.json many.npy -format npy"), 1))}
+        spread = np.where(train.std(0) > 0, train.std(0), 1)
+        for name, (model, rank) in detectors(train / spread).items():
+            found[name] = rank(test / spread), len(pickle.dumps(model)), best(partial(rank, many / spread), 1)
+        for name, (ranks, size, seconds) in found.items():
+            figures.setdefault(name, []).append((roc_auc_score(anomalous, ranks), size / 1e3, seconds / len(many) * 1e6))
+    for name, tables in figures.items():
+        areas, sizes, times = np.transpose(tables)
+        print(f"  {name}: mean AUC {areas.mean():.3f}, median {np.median(sizes):.0f} kB, median {np.median(times):.2f} µs a row")
+
+
 if __name__ == "__main__":
-    for section in mixture, bridge, small, csv:
-        if section.__name__ in sys.argv[2:] or len(sys.argv) == 2:
+    print(f"seed {SEED};", ", ".join(f"{name} {version(name)}" for name in ("numpy", "scikit-learn", "torch", "pandas")))
+    sys.stdout.flush()
+    subprocess.run([Path(sys.argv[1]).resolve(), "version"], check=True)
+    torch.manual_seed(SEED)
+    for section in mixture, bridge, small, csv, unusual:
+        if section.__name__ in sys.argv[2:] or len(sys.argv) == 2 and (section is not unusual or "ADBENCH" in os.environ):
             print(section.__name__)
             section()
