@@ -41,6 +41,7 @@ func TestCategoriesAndGaps(t *testing.T) {
 		{"numbers above gaps", "1.5,2\n" + thrice("NA,NA\n"), mixed, "[] [] [1.5 2 NaN NaN"},
 		{"no-break spaces", "x,c\n" + thrice("1,a b\n2,a\u00a0b\n"), mixed, "[x c] [[] [a b]] [1 0 2 0"},
 		{"forced", "x,zip\n1,01\n2,7\n3,7.0\n", Options{Categorical: []string{"zip"}}, "[x zip] [[] [7 01]] [1 1 2 0 3 0"},
+		{"postcodes", "hour,zip\n" + thrice("01,02139\n12,10001\n12,02139\n"), mixed, "[hour zip] [[] [02139 10001]] [1 0 12 1"},
 		{"late numbers", "x,y\n1,None\n" + strings.Repeat("1,\n", 40000) + "2,3.5\n", mixed, "[x y] [] [1 NaN 1 NaN"},
 		{"late labels", "x,y\n" + strings.Repeat("1,\n", 40000) + thrice("2,a\n"), mixed, "[x y] [[] [a]] [1 NaN"},
 		{"empty column", "x,y,z\n1,,NA\n2,,NA\n", mixed, "[x] [] [1 2]"},

@@ -139,7 +139,7 @@ func (t *textSource) findColumns(names []sampleCell, rows sample) error {
 		p := profiles[j]
 		c := column{name: name, content: p.content(), doubt: doubtAbout(name, p, rows, j)}
 		c.startsEmpty = p.kinds[word]+p.numbers() == 0
-		if t.findsCategories() && (p.kinds[word]-p.truths > p.numbers() || p.truths > 0 && p.numbers() == 0) {
+		if t.findsCategories() && (p.kinds[word]-p.truths > p.numbers() || p.truths > 0 && p.numbers() == 0 || p.isCoded() && rows.mayBeCategory(j)) {
 			c.content = labels
 		}
 		c.repeats = c.content == labels && rows.mayBeCategory(j)

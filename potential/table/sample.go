@@ -187,6 +187,7 @@ type profile struct {
 	quoted   int
 	truths   int // words that are True or False
 	integers int // numbers written with digits alone
+	codes    int // integers that start with 0 and are longer than a padded hour, day or angle
 	rises    int // integers above the one before
 	steps    int // integers 1 above the one before
 	last     int64
@@ -233,6 +234,9 @@ func (p *profile) add(c sampleCell) {
 				p.steps++
 			}
 		}
+		if c.text[0] == '0' && len(c.text) > len("hhmm") {
+			p.codes++
+		}
 		p.integers, p.last = p.integers+1, n
 	}
 }
@@ -253,6 +257,9 @@ func (p profile) content() content {
 
 // whole reports whether the column's numbers are all integers.
 func (p profile) whole() bool { return p.integers > 0 && p.integers == p.numbers() }
+
+// isCoded reports whether the column's numbers are written as codes, such as the postcode 02139.
+func (p profile) isCoded() bool { return p.codes > 0 && p.whole() }
 
 // ascends reports whether the column is of integers that only go up.
 func (p profile) ascends() bool { return p.whole() && p.rises == p.integers-1 }
