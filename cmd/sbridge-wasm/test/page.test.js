@@ -5,9 +5,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
 import { open } from "../web/sbridge.js";
-import { assertNear, moments, setting } from "./support.js";
+import { assertNear, launchBrowser, moments, setting } from "./support.js";
 
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
@@ -16,7 +15,7 @@ const server = spawn(setting("SBRIDGE_SERVE"), ["-port", "0"], { cwd: setting("S
 process.on("exit", () => server.kill());
 const [greeting] = await once(server.stdout, "data");
 const address = /http:\S+/.exec(greeting)?.[0] ?? assert.fail(`the server said: ${greeting}`);
-const browser = await chromium.launch({ executablePath: setting("CHROMIUM"), args: ["--disable-gpu", "--disable-quic"] });
+const browser = await launchBrowser(false);
 after(async () => {
   server.kill();
   await browser.close();

@@ -5,9 +5,24 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
+export const browserName = process.env.SBRIDGE_BROWSER ?? "chromium";
+
 /** @param {string} name */
 export function setting(name) {
   return process.env[name] ?? assert.fail(`${name} is not set; run the tests with .ci/wasm`);
+}
+
+/**
+ * Starts the browser that SBRIDGE_BROWSER names: chromium, by default, or firefox.
+ * @param {boolean} [reducedMotion] For Firefox, which ignores that option of a context.
+ */
+export async function launchBrowser(reducedMotion = true) {
+  const { chromium, firefox } = await import("playwright-core");
+  if (browserName === "chromium") return chromium.launch({ executablePath: setting("CHROMIUM"), args: ["--disable-gpu", "--disable-quic"] });
+  assert.equal(browserName, "firefox");
+  // This channel drives a stock Firefox, over WebDriver BiDi.
+  const firefoxUserPrefs = { "ui.prefersReducedMotion": Number(reducedMotion) };
+  return firefox.launch({ channel: "moz-firefox", executablePath: setting("FIREFOX"), firefoxUserPrefs });
 }
 
 /** @param {string} path From the root of the repository. */

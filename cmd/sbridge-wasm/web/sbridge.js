@@ -6,7 +6,7 @@ import { Runtime, typeName } from "./runtime.js";
 /** @typedef {{ handle: number, generation: number }} Ticket Where the Go program holds a model. */
 
 /** @type {typeof api.open} */
-export async function open(source = new URL("sbridge.wasm", import.meta.url)) {
+export async function open(source = new URL("./sbridge.wasm", import.meta.url)) {
   const runtime = new Runtime(await compile(source));
   return {
     fit: (target, options) => new Model(runtime, fit(runtime, target, options, false)),
@@ -47,8 +47,9 @@ async function compile(source) {
   if (source instanceof WebAssembly.Module) return source;
   if (!(source instanceof URL)) return WebAssembly.compile(source);
   if (source.protocol === "file:") {
-    const files = "node:fs/promises"; // not a literal, or a bundler would look for it
-    return WebAssembly.compile(await (await import(files)).readFile(source));
+    const files = "node:fs/promises"; // only Node comes here, so bundlers are told to leave the import alone
+    const { readFile } = await import(/* webpackIgnore: true */ /* @vite-ignore */ files);
+    return WebAssembly.compile(await readFile(source));
   }
   const response = await fetch(source);
   if (!response.ok) throw new Error(`cannot fetch ${source}: status ${response.status}`);
