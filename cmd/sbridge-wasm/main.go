@@ -31,9 +31,13 @@ type host struct{}
 
 func (host) ReadFloats(dst []float64, slot int) { readFloats(first(dst), int32(slot)) }
 func (host) ReadBytes(dst []byte, slot int)     { readBytes(first(dst), int32(slot)) }
-func (host) WriteFloats(src []float64) int      { return int(writeFloats(first(src), int32(len(src)))) }
+func (host) NewFloats(n int) int                { return int(newFloats(int32(n))) }
 func (host) WriteText(src []byte) int           { return int(writeText(first(src), int32(len(src)))) }
 func (host) Progress(p fit.Progress) bool       { return progress(p.Stage, int32(p.Components), p.Loss) }
+
+func (host) WriteFloats(slot, at int, src []float64) {
+	writeFloats(int32(slot), int32(at), first(src), int32(len(src)))
+}
 
 func first[T any](x []T) *T {
 	if len(x) == 0 {
@@ -48,8 +52,11 @@ func readFloats(dst *float64, slot int32)
 //go:wasmimport sbridge read
 func readBytes(dst *byte, slot int32)
 
+//go:wasmimport sbridge newFloats
+func newFloats(n int32) (slot int32)
+
 //go:wasmimport sbridge writeFloats
-func writeFloats(src *float64, n int32) (slot int32)
+func writeFloats(slot, at int32, src *float64, n int32)
 
 //go:wasmimport sbridge writeText
 func writeText(src *byte, n int32) (slot int32)

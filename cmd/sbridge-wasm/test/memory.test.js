@@ -49,7 +49,7 @@ test("models that are never freed are collected", () => {
 test("models outlive a lack of memory", () => {
   const script = `${prelude}
     const before = model.sample(5);
-    try { model.sample(3e7); } catch (error) { console.log(error.message); }
+    try { model.simulate(3e6); } catch (error) { console.log(error.message); }
     await new Promise((resolve) => setTimeout(resolve, 50));
     console.log("same:", model.sample(5).join() === before.join());`;
   assert.match(runScript(script, "--wasm-max-mem-pages=2048"), /lack of memory.*\nsame: true\n$/);

@@ -103,7 +103,8 @@ export class Runtime {
         const array = /** @type {Float64Array | Uint8Array} */ (call().slots[slot]);
         if (array.length > 0) bytes(address, array.byteLength).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
       },
-      writeFloats: (address, n) => call().slots.push(new Float64Array(heap(), address >>> 0, n).slice()) - 1,
+      newFloats: (n) => call().slots.push(new Float64Array(n)) - 1,
+      writeFloats: (slot, at, address, n) => /** @type {Float64Array} */ (call().slots[slot]).set(new Float64Array(heap(), address >>> 0, n), at),
       writeText: (address, n) => call().slots.push(decoder.decode(bytes(address, n))) - 1,
       progress(address, n, components, loss) {
         try {

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"github.com/sbridge/sbridge/potential"
+	"github.com/sbridge/sbridge/rng"
 )
 
 // MaxValues bounds the numbers in one array. A module can address only 4 GiB.
@@ -65,6 +68,32 @@ type written struct {
 	Slot int `json:"$slot"`
 }
 
-func (e *Engine) array(values []float64) written { return written{e.host.WriteFloats(values)} }
+func (e *Engine) array(values []float64) written {
+	slot := e.host.NewFloats(len(values))
+	e.host.WriteFloats(slot, 0, values)
+	return written{slot}
+}
+
+// drawn returns n rows that draw makes from a stream. They reach the host in parts
+// that stay in the processor's cache, so the module never holds them all.
+func (e *Engine) drawn(n int64, width int, stream rng.Stream, draw func(dst []float64, stream rng.Stream) error) (written, error) {
+	if err := checkSize(n, int64(width)); err != nil {
+		return written{}, err
+	}
+	const partValues, fewestRows = 1 << 16, 512
+	rows, step := int(n), max(partValues/width/fewestRows, 1)*fewestRows
+	slot, buffer := e.host.NewFloats(rows*width), make([]float64, min(rows, step)*width)
+	for first := 0; first == 0 || first < rows; first += step { // a call for no rows can still be wrong
+		part := buffer[:min(rows-first, step)*width]
+		if err := draw(part, stream.Skip(uint64(first))); err != nil {
+			if bad, ok := errors.AsType[*potential.RowError](err); ok {
+				bad.Row += first
+			}
+			return written{}, err
+		}
+		e.host.WriteFloats(slot, first*width, part)
+	}
+	return written{slot}, nil
+}
 
 func (e *Engine) text(data []byte) written { return written{e.host.WriteText(data)} }

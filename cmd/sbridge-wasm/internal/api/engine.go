@@ -22,7 +22,8 @@ import (
 type Host interface {
 	ReadFloats(dst []float64, slot int)
 	ReadBytes(dst []byte, slot int)
-	WriteFloats(src []float64) (slot int)
+	NewFloats(n int) (slot int)
+	WriteFloats(slot, at int, src []float64)
 	WriteText(src []byte) (slot int)
 	Progress(fit.Progress) (proceed bool)
 }

@@ -17,8 +17,10 @@ func (*faultyHost) ReadBytes([]byte, int)      { panic("no such slot") }
 func (*faultyHost) WriteText([]byte) int       { return 0 }
 func (*faultyHost) Progress(fit.Progress) bool { return true }
 
-func (h *faultyHost) WriteFloats(src []float64) int {
-	h.arrays = append(h.arrays, src)
+func (h *faultyHost) WriteFloats(slot, at int, src []float64) { copy(h.arrays[slot-1][at:], src) }
+
+func (h *faultyHost) NewFloats(n int) int {
+	h.arrays = append(h.arrays, make([]float64, n))
 	return len(h.arrays)
 }
 

@@ -71,20 +71,22 @@ type sampleOptions struct {
 }
 
 func (e *Engine) sample(a use[sampleOptions]) (any, error) {
-	return a.fill(e, func(m *potential.Model, dst, _ []float64) error {
-		at := or(a.Options.At, 1)
-		if len(a.Options.Where) == 0 {
-			return m.SampleAt(dst, at, a.Options.stream())
-		}
-		if at != 1 {
-			return errors.New("where is for end points, and does not go with at")
-		}
-		law, err := conditionOn(m, a.Options.Where)
-		if err != nil {
-			return fmt.Errorf("where: %w", err)
-		}
-		return law.Sample(dst, a.Options.stream())
-	})
+	m, _, n, err := a.open(e)
+	if err != nil {
+		return nil, err
+	}
+	at := or(a.Options.At, 1)
+	if len(a.Options.Where) == 0 {
+		return e.drawn(n, m.Width(), a.Options.stream(), func(dst []float64, stream rng.Stream) error { return m.SampleAt(dst, at, stream) })
+	}
+	if at != 1 {
+		return nil, errors.New("where is for end points, and does not go with at")
+	}
+	law, err := conditionOn(m, a.Options.Where)
+	if err != nil {
+		return nil, fmt.Errorf("where: %w", err)
+	}
+	return e.drawn(n, m.Width(), a.Options.stream(), law.Sample)
 }
 
 func (e *Engine) transport(a use[struct {
