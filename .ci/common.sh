@@ -11,6 +11,9 @@ trap 'rm -rf "$scratch"' EXIT
 # Tools that are installed here are kept between runs.
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/sbridge-ci
 
+# The first release of Go with WebAssembly's vector instructions is 1.27. The go command fetches it.
+export vector_toolchain=go1.27.3
+
 step() { printf '\n== %(%T)T %s\n' -1 "$*"; }
 
 fail() {

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/potential/modelfile"
 )
 
@@ -57,7 +58,7 @@ func (o *options) help(cmd *command) string {
 
 var versionCommand = &command{
 	name:    "version",
-	summary: "print the version of this program, and of its model files",
+	summary: "print the version of this program and of its model files, and its kernels",
 	run:     runVersion,
 }
 
@@ -72,6 +73,6 @@ func runVersion(c *call) error {
 	if info, ok := debug.ReadBuildInfo(); ok && built == "" {
 		built = info.Main.Version
 	}
-	_, err := fmt.Fprintf(c.stdout, "sbridge %s (%s, %s/%s, model file version %d)\n", built, runtime.Version(), runtime.GOOS, runtime.GOARCH, modelfile.Version)
+	_, err := fmt.Fprintf(c.stdout, "sbridge %s (%s, %s/%s, %s kernels, model file version %d)\n", built, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel.Name(), modelfile.Version)
 	return err
 }

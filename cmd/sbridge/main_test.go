@@ -116,7 +116,7 @@ func TestHelp(t *testing.T) {
 	s.fails("", exitWrongCall, "Commands:")
 	s.fails("fti", exitWrongCall, `no command "fti"`)
 	s.fails("help fti", exitWrongCall, `no command "fti"`)
-	s.contains(s.out("version"), "model file version 2")
+	s.contains(s.out("version"), " kernels, model file version 2")
 	s.contains(s.out("--version"), "model file version 2")
 	for _, cmd := range commands {
 		s.contains(s.out("-h"), cmd.summary)

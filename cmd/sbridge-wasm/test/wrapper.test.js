@@ -73,6 +73,10 @@ test("a sample that is made in parts has the rows that skip gives", () => {
   assert.deepEqual(stored.sample(70000, { skip: 3 }).slice(-2 * 40000), stored.sample(40000, { skip: 30003 }));
 });
 
+test("the module names its kernels", () => {
+  assert.match(sbridge.kernels, /^(SIMD128|portable)$/);
+});
+
 test("the drift is the first velocity of the mean", () => {
   const at = 1e-7;
   assertNear(stored.drift(rows), stored.mean(rows, { at }).map((v, k) => (v - rows[k]) / (at * stored.T)), 1e-4);

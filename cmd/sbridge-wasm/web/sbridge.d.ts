@@ -24,6 +24,8 @@ export interface Sbridge {
   shapes(): { name: string; title: string }[];
   /** Draws n rows from a built-in law. */
   shape(name: string, n: number, options?: { seed?: number }): Table;
+  /** The module's numeric kernels: vector ones if Go 1.27 or later built it, and otherwise portable ones. */
+  readonly kernels: "SIMD128" | "portable";
   /** The size of the module's memory, which is reused but never shrinks. */
   readonly memoryBytes: number;
 }

@@ -21,6 +21,7 @@ export async function open(source = new URL("./sbridge.wasm", import.meta.url)) 
     writeTable: (table) => runtime.call("writeTable", { table: asTable(table) }),
     shapes: () => runtime.call("shapes", {}),
     shape: (name, n, options) => runtime.call("shape", { name, n: required("n", n), options }),
+    kernels: runtime.call("kernels", {}),
     get memoryBytes() {
       return runtime.memoryBytes;
     },

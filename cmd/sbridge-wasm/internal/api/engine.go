@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/sbridge/sbridge/cmd/internal/option"
+	"github.com/sbridge/sbridge/internal/kernel"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
 )
@@ -66,6 +67,7 @@ var operations = map[string]operation{
 	"writeTable":     decoding((*Engine).writeTable),
 	"shapes":         decoding((*Engine).shapes),
 	"shape":          decoding((*Engine).shape),
+	"kernels":        func(*Engine, string) (any, error) { return kernel.Name(), nil },
 }
 
 // Call carries out an operation and returns its reply. It never panics.
