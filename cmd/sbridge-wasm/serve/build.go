@@ -58,7 +58,8 @@ func build(ctx context.Context, dir string) error {
 // goTool runs the go command for the js/wasm target, and returns what it prints.
 func goTool(ctx context.Context, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, "go", args...)
-	command.Env, command.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm"), os.Stderr
+	// Go 1.27 builds encoding/json on its version 2, which would make the module a tenth larger.
+	command.Env, command.Stderr = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "GOEXPERIMENT=nojsonv2"), os.Stderr
 	out, err := command.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w", args[0], err)
