@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 )
 
 // writeCourse writes a time course of cells, and some of its days as tables of their own.
@@ -19,14 +17,14 @@ func writeCourse(random *rand.Rand) error {
 		{"day3.csv", []int{3}},
 		{"day5.csv", []int{5}},
 	} {
-		text := []byte("day,x,y,type\n")
+		text := []byte("cell,day,x,y,type\n")
 		for _, day := range t.days {
-			for range 1000 {
+			for i := range 1000 {
 				x, y, kind := cell(float64(day), random)
-				text = fmt.Appendf(text, "%d,%.3f,%.3f,%s\n", day, x, y, kind)
+				text = fmt.Appendf(text, "d%d-%03d,%d,%.3f,%.3f,%s\n", day, i, day, x, y, kind)
 			}
 		}
-		if err := os.WriteFile(filepath.Join(folder, t.name), text, 0o666); err != nil {
+		if err := write(t.name, string(text)); err != nil {
 			return err
 		}
 	}

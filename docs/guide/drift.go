@@ -2,13 +2,55 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential/fit"
 	"github.com/sbridge/sbridge/rng"
 )
+
+const count = 5000 // rows in a table of the pump
+
+// A duty lists the settings of a pump, in litres a minute, each as often as it is used.
+type duty []float64
+
+var usual, busy = duty{20, 50, 80}, duty{20, 50, 50, 80, 80, 80}
+
+// pump returns rows of flow and pressure. The pressure falls as the flow rises.
+func pump(settings duty, random *rand.Rand) (rows []float64) {
+	for range count {
+		flow := settings[random.IntN(len(settings))] + 6*random.NormFloat64()
+		rows = append(rows, flow, 5.5-flow*flow/2000+0.1*random.NormFloat64())
+	}
+	return rows
+}
+
+// writeDrift writes readings of the healthy pump, and later ones whose pressure sensor has drifted.
+func writeDrift(random *rand.Rand) error {
+	return errors.Join(
+		write("healthy.csv", readings(time.January, pump(usual, random))),
+		write("drifted.csv", readings(time.September, misread(pump(busy, random), curved))),
+	)
+}
+
+// readings returns rows of the pump as CSV, with a time every ten minutes from the start of a month.
+func readings(month time.Month, rows []float64) string {
+	var text strings.Builder
+	text.WriteString("time,shift,flow,pressure\n")
+	now := time.Date(2025, month, 1, 0, 0, 0, 0, time.UTC)
+	for row := range slices.Chunk(rows, 2) {
+		shift := []string{"night", "early", "late"}[now.Hour()/8]
+		fmt.Fprintf(&text, "%s,%s,%.3f,%.3f\n", now.Format("2006-01-02 15:04"), shift, row[0], row[1])
+		now = now.Add(10 * time.Minute)
+	}
+	return text.String()
+}
 
 // A change is what has happened to the pressure sensor, or to the pump, since it was healthy.
 type change struct {
@@ -37,6 +79,19 @@ func misread(rows []float64, response func(float64) float64) []float64 {
 
 // A comparison holds root-mean-square errors in the pressure.
 type comparison struct{ uncorrected, standardised, quantiles, balanced, relaxed float64 }
+
+// printComparison prints the errors of each correction, after each change.
+func printComparison() error {
+	fmt.Printf("%-20s %12s %16s %10s %9s %8s\n", "error in bar", "uncorrected", "re-standardised", "quantiles", "balanced", "relaxed")
+	for _, c := range changes {
+		e, err := c.errors()
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%-20s %12.3f %16.3f %10.3f %9.3f %8.3f\n", c.name, e.uncorrected, e.standardised, e.quantiles, e.balanced, e.relaxed)
+	}
+	return nil
+}
 
 // errors learns each correction from two unpaired tables, and tries it on the rows of a third.
 func (c change) errors() (comparison, error) {

@@ -1,11 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 )
@@ -46,8 +45,5 @@ func writeLogs(random *rand.Rand) error {
 		}
 		text.WriteByte('\n')
 	}
-	if err := os.WriteFile(filepath.Join(folder, "past.csv"), []byte(past.String()), 0o666); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(folder, "week.csv"), []byte(week.String()), 0o666)
+	return errors.Join(write("past.csv", past.String()), write("week.csv", week.String()))
 }
