@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sbridge/sbridge/cmd/internal/flow"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/theory"
@@ -74,7 +75,7 @@ func runBound(c *call) error {
 	}
 	defer holdTables()()
 	reading.Gaps = model.Source() == potential.NormalStart && model.Bridge().Forgets() // Assess then draws what they leave open
-	data, err := c.readTable(files[1], likeModel(*reading, model))
+	data, err := c.readTable(files[1], flow.LikeModel(*reading, model))
 	if err != nil {
 		return err
 	}

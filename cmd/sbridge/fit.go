@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sbridge/sbridge/cmd/internal/flow"
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/cmd/internal/outfile"
 	"github.com/sbridge/sbridge/linalg"
@@ -165,7 +166,7 @@ func (r *fitRequest) read(c *call) (target, source *table.Table, err error) {
 		if r.options.Init, err = c.loadModel(r.init); err != nil {
 			return nil, nil, err
 		}
-		r.reading = withOwnLevels(likeModel(r.reading, r.options.Init))
+		r.reading = withOwnLevels(flow.LikeModel(r.reading, r.options.Init))
 	}
 	mixed := r.from == "" && r.reading.Group == "" && r.sigma == "" && r.options.FindsKinds()
 	if r.reading.Categorical != nil && !mixed {

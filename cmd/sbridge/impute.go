@@ -3,9 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
-	"sync/atomic"
 
+	"github.com/sbridge/sbridge/cmd/internal/flow"
 	"github.com/sbridge/sbridge/potential/table"
 	"github.com/sbridge/sbridge/rng"
 )
@@ -24,7 +23,7 @@ the columns row and draw.`,
 }
 
 func runImpute(c *call) error {
-	draws := c.integer("draws", 0, 1, maxRowValues, "give each row `N` times, with its gaps drawn from their law")
+	draws := c.integer("draws", 0, 1, flow.MaxRowValues, "give each row `N` times, with its gaps drawn from their law")
 	reading, to, seed := c.tableFlags(""), c.destinationFlags(), c.seed()
 	c.needs("seed", "draws")
 	files, err := c.parse("MODEL", "ROWS")
@@ -42,22 +41,11 @@ func runImpute(c *call) error {
 		return fmt.Errorf("%s: %w", nameOf(files[0]), err)
 	}
 	reading.Gaps = true
-	rows, err := c.openTable(files[1], likeModel(*reading, model))
+	rows, err := c.openTable(files[1], flow.LikeModel(*reading, model))
 	if err != nil {
 		return err
 	}
-	f := flow{model: model, rows: rows, layout: rowLayout(model, rows, *draws)}
-	if f.layout.Fill = rows; *draws > 0 {
-		f.layout.Leading = rowAndDraw
-	}
-	var gaps atomic.Int64
-	f.compute = func(b *batch) error {
-		gaps.Add(countGaps(b.rows.Values))
-		if *draws == 0 {
-			return model.Impute(b.results, b.rows.Values)
-		}
-		return drawRepeatedly(b, *draws, rng.New(*seed), model.ImputeDraws)
-	}
+	f, gaps := flow.Impute(model, rows, *draws, rng.New(*seed))
 	if err := c.stream(f, *to); errors.Is(err, table.ErrIncomplete) {
 		return errors.New(err.Error()) // without the advice of -skip-incomplete, which this command lacks
 	} else if err != nil {
@@ -65,13 +53,4 @@ func runImpute(c *call) error {
 	}
 	c.note("filled %s", counted(gaps.Load(), "gap"))
 	return nil
-}
-
-func countGaps(values []float64) (n int64) {
-	for _, x := range values {
-		if math.IsNaN(x) {
-			n++
-		}
-	}
-	return n
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
@@ -110,14 +109,6 @@ const (
 	blankIncomplete    = "give a row with a missing value an empty result"
 )
 
-// likeModel returns options for a table whose columns must be the model's, with its
-// levels and its codes for gaps.
-func likeModel(options table.Options, model *potential.Model) table.Options {
-	options.Names, options.Width, options.Levels = model.Columns, model.Width(), model.Levels()
-	options.Missing = slices.Concat(model.Missing, options.Missing)
-	return options
-}
-
 // likeTable returns options for a table whose columns must be those of another.
 func likeTable(options table.Options, other *table.Table) table.Options {
 	options.Names, options.Width, options.Levels = other.Names, other.Width, other.Levels
@@ -174,15 +165,4 @@ func (c *call) readRows(reader *table.Reader) (*table.Table, error) {
 		c.note("%s: left out %s", reader.Name, counted(all.Skipped, "incomplete row"))
 	}
 	return all, nil
-}
-
-// rowError puts the file, line and column in place of the row that a fault counts.
-func rowError(reader *table.Info, line int64, fault *potential.RowError) error {
-	where := reader.Where(line)
-	if j := fault.Column; j >= 0 && reader.Names != nil {
-		where += fmt.Sprintf(", column %.40q", reader.Names[j])
-	} else if j >= 0 {
-		where += fmt.Sprintf(", column %d of those in use", j+1)
-	}
-	return fmt.Errorf("%s: %s", where, fault.Problem)
 }

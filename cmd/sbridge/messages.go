@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/sbridge/sbridge/cmd/internal/option"
 )
 
 // say writes a line to standard error.
@@ -53,13 +55,8 @@ func isTerminal(w io.Writer) bool {
 	return ok && isConsole(file)
 }
 
-// counted returns a count with its noun, as in "1 row" and "2 rows".
-func counted[T int | int64](n T, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+// counted is short for [option.Counted].
+func counted[T int | int64](n T, noun string) string { return option.Counted(n, noun) }
 
 // someOf lists the first few items by a format, and counts the rest.
 func someOf[T any](format string, items []T) string { return firstOf(8, format, items) }

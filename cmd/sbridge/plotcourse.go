@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sbridge/sbridge/cmd/internal/chart"
+	"github.com/sbridge/sbridge/cmd/internal/flow"
 	"github.com/sbridge/sbridge/cmd/internal/journey"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/fit"
@@ -36,7 +37,7 @@ const (
 func (p *picture) drawCourse(w io.Writer, chain *potential.Chain, tables []*preview, clock, by string, coloring coloring) (err error) {
 	c := &course{picture: p, chain: chain}
 	if p.model != nil {
-		p.reading = likeModel(p.reading, p.model)
+		p.reading = flow.LikeModel(p.reading, p.model)
 		p.reading.Columns = nil // they pick among the model's
 	}
 	switch {

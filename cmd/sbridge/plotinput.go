@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/sbridge/sbridge/cmd/internal/chart"
+	"github.com/sbridge/sbridge/cmd/internal/flow"
 	"github.com/sbridge/sbridge/linalg"
 	"github.com/sbridge/sbridge/potential/table"
 )
@@ -30,7 +31,7 @@ var pathColumns = []string{"path", "t"}
 // read reads the tables, to match the model if there is one.
 func (p *picture) read(model string, tables []string, previews []*preview) error {
 	if p.model != nil {
-		p.reading = likeModel(p.reading, p.model)
+		p.reading = flow.LikeModel(p.reading, p.model)
 		p.reading.Columns = nil // they pick among the model's
 		if p.shape == nil {
 			p.shape = p.model.Shape

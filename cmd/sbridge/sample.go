@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/sbridge/sbridge/cmd/internal/flow"
 	"github.com/sbridge/sbridge/rng"
 )
 
@@ -56,9 +57,9 @@ func runSample(c *call) error {
 		}
 		sample = law.Sample
 	}
-	f := flow{model: model, layout: rowLayout(model, nil, 0), compute: func(b *batch) error {
-		return sample(b.results, rng.New(*seed).Skip(uint64(*skip+b.first)))
+	f := flow.Flow{Model: model, Layout: flow.RowLayout(model, nil, 0), Compute: func(b *flow.Batch) error {
+		return sample(b.Results, rng.New(*seed).Skip(uint64(*skip+b.First)))
 	}}
-	f.layout.Rows = *n
+	f.Layout.Rows = *n
 	return c.stream(f, *to)
 }

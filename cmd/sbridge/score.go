@@ -2,8 +2,8 @@ package main
 
 import (
 	"fmt"
-	"math"
 
+	"github.com/sbridge/sbridge/cmd/internal/flow"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/table"
 )
@@ -45,13 +45,12 @@ func runScore(c *call) error {
 	if *given != "" && model.Latent() {
 		return fmt.Errorf("%s: %w; leave out -given, or fit with -plain", nameOf(files[0]), potential.ErrLatent)
 	}
-	reading.Gaps = *given == "" && (model.Latent() || model.Bridge().Forgets())
-	f, names := flow{model: model}, []string{"log_density", "error"}
+	reading.Gaps = *given == "" && flow.ScoresGaps(model)
+	var starts *table.Reader
 	if *given == "" {
 		err = needLaw(model, files[0], "give them with -given")
 	} else {
-		f.paired = new(pairing)
-		f.paired.Reader, err = c.openTable(*given, likeModel(*reading, model))
+		starts, err = c.openTable(*given, flow.LikeModel(*reading, model))
 	}
 	if err != nil {
 		return err
@@ -61,64 +60,13 @@ func runScore(c *call) error {
 			return fmt.Errorf("%s: cannot explain: %w", nameOf(files[0]), err)
 		}
 	}
-	options := likeModel(*reading, model)
-	if options.Names == nil && f.paired != nil {
-		options.Names = f.paired.Names
+	options := flow.LikeModel(*reading, model)
+	if options.Names == nil && starts != nil {
+		options.Names = starts.Names
 	}
-	if f.rows, err = c.openTable(files[1], options); err != nil {
+	rows, err := c.openTable(files[1], options)
+	if err != nil {
 		return err
 	}
-	if model.HasTail() && f.paired == nil {
-		names = append(names, "tail")
-	}
-	f.layout = table.Layout{Width: len(names), Names: names}
-	if *explain {
-		addExplanations(&f)
-	}
-	if *below > 0 {
-		f.layout.Keep = func(results []float64) bool { return results[2] < *below }
-		f.layout.Leading = []table.Leading{rowNumber("row")}
-	}
-	f.compute = func(b *batch) (err error) {
-		if b.scores = resize(b.scores, b.n); f.paired == nil {
-			err = model.Score(b.scores, b.rows.Values)
-		} else {
-			err = model.ScoreGiven(b.scores, b.rows.Values, b.pairs)
-		}
-		for i, s := range b.scores {
-			row := b.results[i*f.layout.Width:][:len(names)]
-			if row[0], row[1] = s.LogDensity, s.Error; len(row) > 2 {
-				row[2] = s.Tail
-			}
-		}
-		if err == nil && *explain {
-			err = explainBatch(b, model, f.layout.Width)
-		}
-		return err
-	}
-	return c.stream(f, *to)
-}
-
-// addExplanations gives the layout of scores the columns suspect and expected.
-func addExplanations(f *flow) {
-	rows := rowLayout(f.model, f.rows, 0)
-	for j := len(rows.Names); j < rows.Width; j++ {
-		rows.Names = append(rows.Names, fmt.Sprint("x", j+1))
-	}
-	f.layout.Levels = append(make([][]string, f.layout.Width), rows.Names, nil)
-	f.layout.Names = append(f.layout.Names, "suspect", "expected")
-	f.layout.Width, f.layout.AnyColumn = len(f.layout.Names), rows.Levels
-}
-
-// explainBatch fills the last two of each row's results.
-func explainBatch(b *batch, model *potential.Model, width int) error {
-	b.explanations = resize(b.explanations, b.n)
-	err := model.Explain(b.explanations, nil, b.rows.Values)
-	for i, e := range b.explanations {
-		last := b.results[(i+1)*width-2:]
-		if last[0], last[1] = float64(e.Suspect), e.Expected; e.Suspect < 0 {
-			last[0] = math.NaN()
-		}
-	}
-	return err
+	return c.stream(flow.Score(model, rows, flow.ScoreOptions{Starts: starts, Below: *below, Explain: *explain}), *to)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sbridge/sbridge/cmd/internal/flow"
 	"github.com/sbridge/sbridge/cmd/internal/journey"
 	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential"
@@ -57,7 +58,7 @@ func runSimulate(c *call) error {
 	var rows *table.Reader
 	if *from != "" {
 		reading.Gaps = model.Latent() // Encode draws what a gap leaves open
-		rows, err = c.openTable(*from, likeModel(*reading, model))
+		rows, err = c.openTable(*from, flow.LikeModel(*reading, model))
 	} else if chain == nil {
 		err = needLaw(model, files[0], "give them with -from")
 	}
@@ -71,30 +72,30 @@ func runSimulate(c *call) error {
 			return wrongCall("-keep must be at least 2 for a time course, whose paths have their first point and their last")
 		}
 		times := way.Times(*keep)
-		return c.stream(flow{model: model, rows: rows, layout: pathLayout(rowLayout(model, rows, *keep), *n, times), compute: func(b *batch) error {
-			return chain.Simulate(b.results, b.rows.Values, way.From, times, rng.New(*seed).Skip(uint64(b.first)))
+		return c.stream(flow.Flow{Model: model, Rows: rows, Layout: pathLayout(flow.RowLayout(model, rows, *keep), *n, times), Compute: func(b *flow.Batch) error {
+			return chain.Simulate(b.Results, b.Rows.Values, way.From, times, rng.New(*seed).Skip(uint64(b.First)))
 		}}, *to)
 	}
-	walker, layout := model, rowLayout(model, rows, *keep)
+	walker, layout := model, flow.RowLayout(model, rows, *keep)
 	if model.Latent() {
 		if !slices.ContainsFunc(model.Kinds(), func(k potential.Kind) bool { return k.HasCoordinate() }) {
 			return fmt.Errorf("%s: no column of the model moves along a path, since a category has no drift; use 'sbridge sample'", nameOf(files[0]))
 		}
 		walker = model.Inner()
-		layout = rowLayout(walker, nil, *keep)
+		layout = flow.RowLayout(walker, nil, *keep)
 		c.note("the paths are in the model's coordinates, not the data's units, and leave out its categories; for paths in the data's units, fit with -plain")
 	}
 	simulation := potential.Simulation{Keep: *keep, Steps: *steps, Exact: *method == option.Exact}
 	if !simulation.Exact && simulation.Steps == 0 {
 		simulation.Steps = walker.DefaultSteps()
 	}
-	f := flow{model: model, rows: rows, layout: pathLayout(layout, *n, walker.Times(simulation)), wide: !simulation.Exact, compute: func(b *batch) error {
-		stream := rng.New(*seed).Skip(uint64(b.first))
-		starts, err := model.Encode(b.rows.Values, stream)
+	f := flow.Flow{Model: model, Rows: rows, Layout: pathLayout(layout, *n, walker.Times(simulation)), Wide: !simulation.Exact, Compute: func(b *flow.Batch) error {
+		stream := rng.New(*seed).Skip(uint64(b.First))
+		starts, err := model.Encode(b.Rows.Values, stream)
 		if err != nil {
 			return err
 		}
-		return walker.Simulate(b.results, starts, simulation, stream)
+		return walker.Simulate(b.Results, starts, simulation, stream)
 	}}
 	return c.stream(f, *to)
 }
@@ -102,6 +103,6 @@ func runSimulate(c *call) error {
 // pathLayout returns a layout of rows as one of n paths, which have a row for each time.
 func pathLayout(layout table.Layout, n int64, times []float64) table.Layout {
 	layout.Rows = n
-	layout.Leading = []table.Leading{rowNumber("path"), {Name: "t", Value: func(_ int64, k int) float64 { return times[k] }}}
+	layout.Leading = []table.Leading{flow.RowNumber("path"), {Name: "t", Value: func(_ int64, k int) float64 { return times[k] }}}
 	return layout
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sbridge/sbridge/cmd/internal/flow"
 	"github.com/sbridge/sbridge/cmd/internal/journey"
 	"github.com/sbridge/sbridge/potential"
 	"github.com/sbridge/sbridge/potential/table"
@@ -28,7 +29,7 @@ and a CSV has the columns row and draw. In a time course, every row starts at -s
 
 func runTransport(c *call) error {
 	mean := c.toggle("mean", "give the mean of the draws, which has no noise")
-	draws := c.integer("draws", 0, 1, maxRowValues, "give `N` draws for each row")
+	draws := c.integer("draws", 0, 1, flow.MaxRowValues, "give `N` draws for each row")
 	at := c.number("at", 1, fraction, "stop at the fraction `F` of the way, from 0 to 1 (default 1)")
 	period := c.periodFlags()
 	growth := c.toggle("growth", "give the factor by which the population at each row grows, after fit -relax source")
@@ -69,32 +70,27 @@ func runTransport(c *call) error {
 			return err
 		}
 	}
-	rows, err := c.openTable(files[1], likeModel(*reading, model))
+	rows, err := c.openTable(files[1], flow.LikeModel(*reading, model))
 	if err != nil {
 		return err
 	}
 	if chain == nil {
 		c.noteForgetting(model)
 	}
-	f := flow{model: model, rows: rows, layout: rowLayout(model, rows, *draws)}
-	switch stream := rng.New(*seed); {
+	f := flow.Transport(way, rows, *draws, rng.New(*seed))
+	switch {
 	case *ends != "":
 		fates, names, err := c.readFates(way, *ends, *by, *reading)
 		if err != nil {
 			return err
 		}
-		f.compute = func(b *batch) error { return fates.Probabilities(b.results, b.rows.Values) }
-		f.layout = table.Layout{Width: len(names), Names: names}
+		f.Compute = func(b *flow.Batch) error { return fates.Probabilities(b.Results, b.Rows.Values) }
+		f.Layout = table.Layout{Width: len(names), Names: names}
 	case *growth:
-		f.compute = func(b *batch) error { return way.Growth(b.results, b.rows.Values) }
-		f.layout = table.Layout{Width: 1, Names: []string{"growth"}, Shape: []int{}}
+		f.Compute = func(b *flow.Batch) error { return way.Growth(b.Results, b.Rows.Values) }
+		f.Layout = table.Layout{Width: 1, Names: []string{"growth"}, Shape: []int{}}
 	case *mean:
-		f.compute = func(b *batch) error { return way.Mean(b.results, b.rows.Values) }
-	case *draws == 0:
-		f.compute = func(b *batch) error { return way.Transport(b.results, b.rows.Values, stream.Skip(uint64(b.first))) }
-	default:
-		f.compute = func(b *batch) error { return drawRepeatedly(b, *draws, stream, way.Transport) }
-		f.layout.Leading = rowAndDraw
+		f.Compute = func(b *flow.Batch) error { return way.Mean(b.Results, b.Rows.Values) }
 	}
 	return c.stream(f, *to)
 }
@@ -102,7 +98,7 @@ func runTransport(c *call) error {
 // readFates reads a table of end points, and returns the fates among the labels in one of its columns.
 func (c *call) readFates(way journey.Journey, path, by string, reading table.Options) (*potential.Fates, []string, error) {
 	reading.Group = by
-	t, err := c.readTable(path, likeModel(reading, way.Model))
+	t, err := c.readTable(path, flow.LikeModel(reading, way.Model))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -112,7 +108,7 @@ func (c *call) readFates(way journey.Journey, path, by string, reading table.Opt
 	}
 	fates, err := way.Fates(t.Values, labels)
 	if fault, ok := errors.AsType[*potential.RowError](err); ok {
-		err = rowError(&t.Info, t.Line(fault.Row), fault)
+		err = flow.RowError(&t.Info, t.Line(fault.Row), fault)
 	}
 	return fates, names, err
 }

@@ -17,8 +17,13 @@ export interface Sbridge {
   /** Reads the model file of a time course, as `Course.save` and `sbridge fit -time` write it. */
   loadCourse(file: string | Uint8Array): Course;
   /** Reads delimited text or a .npy, as the command does. */
-  readTable(file: string | Uint8Array, options?: ReadOptions): Table & { notes: string[] };
-  /** Returns the rows of a table as CSV, with the labels of its levels and without its weights. */
+  readTable(file: string | Uint8Array, options?: ReadOptions): Table & { notes: string[]; origin: Origin };
+  /** Returns the name of every column of a file, from its first lines. A column with no name has "". */
+  readHeader(file: string | Uint8Array, options?: { name?: string }): string[];
+  /**
+   * Returns a table as CSV, with the labels of its levels. With an `origin`, it has a row for each row
+   * of that file: first the carried cells, and then the table's row, or nothing for a skipped one.
+   */
   writeTable(table: Table): string;
   /** Lists the built-in laws in the plane. */
   shapes(): { name: string; title: string }[];
@@ -43,6 +48,44 @@ export interface Table {
   /** One for each row: its time, for `fitCourse`, or its label, for `fates`. With `groupLevels`, they are indexes into those. */
   groups?: Float64Array;
   groupLevels?: readonly string[];
+  /** The file that `readTable` read. Only `writeTable` uses it. */
+  origin?: Origin;
+}
+
+/** Where a table came from, and what its rows leave out. */
+export interface Origin {
+  /** The names of the file's other columns, such as ids and labels. */
+  carried: readonly string[];
+  /** For each column of the table, its place in the file, from 0. */
+  places: readonly number[];
+  /** For each row of the table, its line in the file, from 1. */
+  lines: Float64Array;
+  /** How many incomplete rows `skipIncomplete` left out. */
+  skipped: number;
+  /** A copy of the file, if anything is carried or skipped. */
+  file?: Uint8Array;
+}
+
+/** How to read a file whose columns must be a model's. */
+export type FileOptions = Pick<ReadOptions, "name" | "columns" | "ignore" | "missing">;
+
+export interface TransportFileOptions extends FileOptions {
+  /** Give a row with a gap an empty result. */
+  skipIncomplete?: boolean;
+  seed?: number;
+}
+
+export interface ScoreFileOptions extends FileOptions {
+  /** Write only the rows whose tail is below this, each after its number from 0. */
+  below?: number;
+  /** Add the columns suspect and expected. */
+  explain?: boolean;
+}
+
+/** What a command writes: its CSV, and its notes. */
+export interface Written {
+  text: string;
+  notes: string[];
 }
 
 /** For each column, the labels of its levels, or an empty list if it holds numbers. */
@@ -166,6 +209,12 @@ export interface Model extends Description {
   explain(rows: Rows): Explanations;
   /** Fills the gaps. The levels of the result are the model's, and then any others of the table. */
   impute(rows: Rows, options?: ImputeOptions): Table;
+  /** Returns what `sbridge transport` writes for a file: a row for each row, with ids and labels kept. */
+  transportFile(file: string | Uint8Array, options?: TransportFileOptions & TimeOptions): Written;
+  /** Returns what `sbridge impute` writes for a file: every cell as it was, but for the gaps. */
+  imputeFile(file: string | Uint8Array, options?: FileOptions): Written;
+  /** Returns what `sbridge score` writes for a file. */
+  scoreFile(file: string | Uint8Array, options?: ScoreFileOptions): Written;
   /** Returns the model file. */
   save(): string;
   /** Releases the model now, which the garbage collector otherwise does in time. */
@@ -186,6 +235,7 @@ export interface Course extends Pick<Model, "width" | "columns" | "missing" | "s
   /** Draws n rows of the population at a time. */
   sample(n: number, options: { time: number } & StreamOptions): Float64Array;
   transport(rows: Rows, options?: PeriodOptions & StreamOptions): Float64Array;
+  transportFile(file: string | Uint8Array, options?: TransportFileOptions & PeriodOptions): Written;
   mean(rows: Rows, options?: PeriodOptions): Float64Array;
   growth(rows: Rows, options?: PeriodOptions): Float64Array;
   /** The rows of `ends` are seen at `time`. */

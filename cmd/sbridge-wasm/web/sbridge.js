@@ -16,8 +16,12 @@ export async function open(source = new URL("./sbridge.wasm", import.meta.url)) 
     readTable(file, options) {
       const { like, ...rest } = checked(options);
       const layout = like && { width: required("like.width", like.width), columns: like.columns, levels: like.levels, missing: like.missing };
-      return runtime.call("readTable", { file: asBytes(file), options: { ...rest, like: layout } });
+      const bytes = asBytes(file);
+      const table = runtime.call("readTable", { file: bytes, options: { ...rest, like: layout } });
+      table.origin.file = table.origin.carried.length + table.origin.skipped > 0 ? bytes.slice() : undefined;
+      return table;
     },
+    readHeader: (file, options) => runtime.call("readHeader", { file: asBytes(file), options }),
     writeTable: (table) => runtime.call("writeTable", { table: asTable(table) }),
     shapes: () => runtime.call("shapes", {}),
     shape: (name, n, options) => runtime.call("shape", { name, n: required("n", n), options }),
@@ -99,7 +103,7 @@ class Fitted {
   /**
    * @protected
    * @param {string} name
-   * @param {{ n: unknown } | { rows: unknown }} input
+   * @param {{ n: unknown } | { rows: unknown } | { file: Uint8Array }} input
    * @param {object} [options]
    */
   call(name, input, options) {
@@ -114,6 +118,11 @@ class Fitted {
   /** @type {(rows: api.Rows, options?: api.TimeOptions & api.PeriodOptions) => Float64Array} */
   mean(rows, options) {
     return this.call("mean", { rows: asTable(rows) }, options);
+  }
+
+  /** @type {(file: string | Uint8Array, options?: api.TransportFileOptions & api.TimeOptions & api.PeriodOptions) => api.Written} */
+  transportFile(file, options) {
+    return this.call("transportFile", { file: asBytes(file) }, options);
   }
 
   /** @type {api.Course["growth"]} */
@@ -182,6 +191,16 @@ class Model extends Fitted {
   /** @type {api.Model["explain"]} */
   explain(rows) {
     return this.call("explain", { rows: asTable(rows) });
+  }
+
+  /** @type {api.Model["scoreFile"]} */
+  scoreFile(file, options) {
+    return this.call("scoreFile", { file: asBytes(file) }, options);
+  }
+
+  /** @type {api.Model["imputeFile"]} */
+  imputeFile(file, options) {
+    return this.call("imputeFile", { file: asBytes(file) }, options);
   }
 
   /** @type {api.Model["impute"]} */

@@ -50,6 +50,7 @@ func (e *Engine) keepChain(chain *potential.Chain) (object, error) {
 	}
 	e.issued++
 	e.models[e.issued], e.chains[e.issued] = chain.Steps()[0], chain
+	e.models[e.issued].Missing = chain.Missing
 	about := object{"width": chain.Width(), "columns": chain.Columns, "missing": chain.Missing, "times": chain.Times(), "bend": chain.Bend}
 	return object{"handle": e.issued, "file": e.text(file.Bytes()), "about": about}, nil
 }

@@ -20,6 +20,8 @@ type tableArgument struct {
 	Missing []string   `json:"missing"`
 	Notes   []string   `json:"notes"` // left by readTable, and not used
 
+	Origin *origin `json:"origin"`
+
 	Groups      *floats  `json:"groups"`
 	GroupLevels []string `json:"groupLevels"`
 }

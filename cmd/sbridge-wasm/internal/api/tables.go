@@ -32,6 +32,9 @@ type readOptions struct {
 	} `json:"like"`
 }
 
+// unnamedTable stands for a file's name in messages, if none is given.
+const unnamedTable = "the table"
+
 // adviser points to the readOptions.
 var adviser = option.Adviser{Columns: "the option columns", Ignore: "the option ignore", Weights: "the option weights", SkipIncomplete: "the option skipIncomplete"}
 
@@ -53,11 +56,15 @@ func (e *Engine) readTable(a struct {
 		return nil, fmt.Errorf("like: there are %d names for %d columns", len(o.Like.Columns), o.Like.Width)
 	}
 	missing := slices.Concat(o.Like.Missing, o.Missing)
-	all, err := table.Read(file, cmp.Or(o.Name, "the table"), table.Options{
+	reader, err := table.Open(file, cmp.Or(o.Name, unnamedTable), table.Options{
 		Columns: o.Columns, Ignore: o.Ignore, Weights: o.Weights, Group: o.Group, SkipIncomplete: o.SkipIncomplete,
 		Names: o.Like.Columns, Width: int(o.Like.Width), Levels: levels, Size: file.Size(),
 		Gaps: !o.Plain, Missing: missing, Categories: !o.Plain, Categorical: o.Categorical,
 	})
+	if err != nil {
+		return nil, err
+	}
+	all, err := reader.ReadAll()
 	if err != nil {
 		return nil, err
 	}
@@ -69,6 +76,7 @@ func (e *Engine) readTable(a struct {
 		notes = append(notes, fmt.Sprintf("%s: incomplete rows left out: %d", all.Name, all.Skipped))
 	}
 	result := object{"rows": e.array(all.Values), "width": all.Width, "columns": all.Names, "levels": listsOf(all.Levels), "missing": missing, "notes": notes}
+	result["origin"] = e.describeOrigin(reader, all)
 	if all.Weights != nil {
 		result["weights"] = e.array(all.Weights)
 	}
@@ -89,7 +97,13 @@ func (e *Engine) writeTable(a struct {
 		return nil, err
 	}
 	var file bytes.Buffer
-	if err := table.Write(&file, table.Layout{Width: t.Width, Names: t.Columns, Levels: t.Levels}, t.Rows); err != nil {
+	layout := table.Layout{Width: t.Width, Names: t.Columns, Levels: t.Levels}
+	if a.Table.Origin == nil || a.Table.Origin.File.Slot == 0 {
+		err = table.Write(&file, layout, t.Rows)
+	} else {
+		err = e.writeInPlace(&file, layout, t.Rows, a.Table.Origin)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return e.text(file.Bytes()), nil

@@ -1,10 +1,11 @@
-package main
+package flow
 
 import (
 	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/sbridge/sbridge/cmd/internal/option"
 	"github.com/sbridge/sbridge/potential/table"
 )
 
@@ -20,8 +21,8 @@ type piece struct {
 // end returns the index of the row after the piece.
 func (p *piece) end() int64 { return p.First + int64(p.Rows) }
 
-// A pairing hands out the pieces of a table.
-type pairing struct {
+// A Pairing hands out the pieces of a table.
+type Pairing struct {
 	*table.Reader
 	current *piece
 	spare   sync.Pool // of pieces whose rows have all been written
@@ -29,8 +30,8 @@ type pairing struct {
 
 // cut takes into b at most limit rows, and the piece that has their pairs. At the end it
 // checks that neither table has a row left.
-func (p *pairing) cut(b *batch, rows *table.Reader, limit int) error {
-	if p.current == nil || p.current.end() == b.first {
+func (p *Pairing) cut(b *Batch, rows *table.Reader, limit int) error {
+	if p.current == nil || p.current.end() == b.First {
 		p.current = new(piece)
 		if used, ok := p.spare.Get().(*piece); ok {
 			p.current = used
@@ -41,8 +42,8 @@ func (p *pairing) cut(b *batch, rows *table.Reader, limit int) error {
 		}
 	}
 	b.piece = p.current
-	left := int(b.piece.end() - b.first)
-	more, err := rows.Cut(&b.rows, max(1, left))
+	left := int(b.piece.end() - b.First)
+	more, err := rows.Cut(&b.Rows, max(1, left))
 	if err != nil || more == (left > 0) {
 		return err
 	}
@@ -50,30 +51,30 @@ func (p *pairing) cut(b *batch, rows *table.Reader, limit int) error {
 	if more {
 		short, long = long, short
 	}
-	return fmt.Errorf("%s ends after %s, and %s goes on; they must pair row by row", short.Name, counted(b.first, "row"), long.Name)
+	return fmt.Errorf("%s ends after %s, and %s goes on; they must pair row by row", short.Name, option.Counted(b.First, "row"), long.Name)
 }
 
 // parse fills in the pairs of a batch. A row counts as incomplete if its pair is.
-func (p *pairing) parse(b *batch) error {
+func (p *Pairing) parse(b *Batch) error {
 	b.piece.parsed.Do(func() { b.piece.err = p.Parse(&b.piece.Chunk) })
 	if b.piece.err != nil {
 		return b.piece.err
 	}
-	start := int(b.first - b.piece.First)
+	start := int(b.First - b.piece.First)
 	b.pairs = append(b.pairs[:0], b.piece.Values[start*p.Width:][:b.n*p.Width]...)
 	for _, i := range b.piece.Incomplete {
 		if i >= start && i < start+b.n {
-			b.rows.Incomplete = append(b.rows.Incomplete, i-start)
+			b.Rows.Incomplete = append(b.Rows.Incomplete, i-start)
 		}
 	}
-	slices.Sort(b.rows.Incomplete)
-	b.rows.Incomplete = slices.Compact(b.rows.Incomplete)
+	slices.Sort(b.Rows.Incomplete)
+	b.Rows.Incomplete = slices.Compact(b.Rows.Incomplete)
 	return nil
 }
 
 // release is called for each batch in order, once it is done with.
-func (p *pairing) release(b *batch) {
-	if b.piece.end() == b.first+int64(b.n) {
+func (p *Pairing) release(b *Batch) {
+	if b.piece.end() == b.First+int64(b.n) {
 		p.spare.Put(b.piece)
 	}
 }
