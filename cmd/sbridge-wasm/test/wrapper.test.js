@@ -107,7 +107,7 @@ test("tables are read as the command reads them", () => {
   const table = sbridge.readTable(text, { name: "a.csv", like: stored, weights: "w", skipIncomplete: true });
   assert.deepEqual([table.rows, table.weights, table.columns], [Float64Array.of(2, 1.5, 4, 2.5), Float64Array.of(1, 3), ["x", "y"]]);
   assert.match(table.notes.join(), /incomplete rows left out: 1/);
-  assert.equal(sbridge.writeTable(table), "x,y\n2,1.5\n4,2.5\n");
+  assert.equal(sbridge.writeTable(table), "label,w,x,y\na,1,2,1.5\nb,1,,\nc,3,4,2.5\n");
   assert.throws(() => sbridge.readTable(text, { name: "a.csv", plain: true }), /a\.csv, line 3.*the option skipIncomplete/);
 });
 
