@@ -218,6 +218,14 @@ visit("a time course plays, and its model opens again", DESKTOP, async (page) =>
   assert.equal(await save(page, "rows"), rows);
 });
 
+visit("a table with no names is used by position", DESKTOP, async (page) => {
+  write("bare.csv", readFileSync(join(folder, "cells.csv"), "utf8").replace(/^.*\n/, ""));
+  await openFiles(page, "bare.csv");
+  await run(page, "Play a time course");
+  assert.equal(await page.locator(".dots").count(), 2);
+  assert.equal(await text(page, "#preview th"), "x1\nx2");
+});
+
 visit("a saved model works with no table, and on another one", DESKTOP, async (page) => {
   command("fit pets.csv -o saved.json");
   write("new.csv", "cm;name;pet;legs;kg\n56,5;Rex;dog;4;\n");

@@ -41,9 +41,10 @@ export function updateForm(files) {
   const columns = tableIn(files, table)?.survey.columns ?? [];
   fillSelect(clock, columns.map(({ key, name }) => [key, name]), columns.find(({ name }) => TIME_NAMES.test(name))?.key);
 
-  element("job-help").textContent = JOBS[name].help;
+  const model = usableModel(files);
+  element("job-help").textContent = JOBS[name].help + (model ? ` It uses ${model.name}; close that to learn from the table.` : "");
   element("table-label").textContent = name === "carry" ? "Carry the rows of" : "Table";
-  const wanted = ["table", ...JOBS[name].fields].filter((id) => id !== "clock" || !usableModel(files));
+  const wanted = ["table", ...JOBS[name].fields].filter((id) => id !== "clock" || !model);
   for (const control of [table, target, clock, count, when, percent]) {
     const empty = control instanceof HTMLSelectElement && control.length === 0;
     control.disabled = element(`${control.id}-field`).hidden = empty || !wanted.includes(control.id);

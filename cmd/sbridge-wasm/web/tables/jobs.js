@@ -3,7 +3,7 @@
 import { learnBridge, learnCourse, learnTable, numbersOf } from "./models.js";
 import { filledRows, firstRows, unusualRows } from "./previews.js";
 import { unlessEmpty } from "./survey.js";
-import { brief, counted, forPage, messageOf, someOf } from "./wording.js";
+import { brief, counted, forPage, messageOf, sentence, someOf } from "./wording.js";
 
 /** @import { Course, FileOptions, Model, Sbridge } from "../sbridge.js" */
 /** @import { Job, OpenTable, Outcome, Series } from "./messages.js" */
@@ -24,7 +24,7 @@ export function runJob(sbridge, job, onProgress) {
   const model = saved.kind === "course" ? sbridge.loadCourse(saved.text) : sbridge.load(saved.text);
   try {
     const product = produce(sbridge, model, job);
-    return { ...product, model: saved, notes: [...saved.notes, ...product.notes].map(forPage) };
+    return { ...product, model: saved, notes: [...saved.notes, ...product.notes].map(forPage).map(sentence) };
   } finally {
     model.free();
   }
@@ -113,7 +113,7 @@ function carry(sbridge, model, job) {
  * @param {Job} job
  * @returns {Product}
  */
-function play(sbridge, course, { table, count, time }) {
+function play(sbridge, course, { table, clock, count, time }) {
   const { width, columns } = course;
   const { times, paths } = course.simulate(PATHS, { keep: FRAMES });
   const frames = [...times].map((at, k) => {
@@ -122,7 +122,7 @@ function play(sbridge, course, { table, count, time }) {
   });
   const when = time ?? times[FRAMES - 1];
   const text = sbridge.writeTable({ rows: course.sample(count, { time: when }), width, columns });
-  const seen = comparison(sbridge, course, table, { label: "Real rows, at all times", look: "faint" });
+  const seen = comparison(sbridge, course, table && withoutColumn(table, clock), { label: "Real rows, at all times", look: "faint" });
   return {
     title: `A time course, and ${counted(count, "generated row")} at time ${brief(when)}`,
     text,
@@ -165,6 +165,15 @@ function fileOptions(table, model) {
   const positional = inUse.length === model.width ? inUse : numbersOf(table);
   const columns = survey.named && model.columns ? undefined : unlessEmpty(positional.map(({ key }) => key));
   return { name, columns, missing: unlessEmpty(missing) };
+}
+
+/**
+ * @param {OpenTable} table
+ * @param {string} key
+ * @returns {OpenTable}
+ */
+function withoutColumn(table, key) {
+  return { ...table, survey: { ...table.survey, columns: table.survey.columns.filter((column) => column.key !== key) } };
 }
 
 /** @param {OpenTable | undefined} table */

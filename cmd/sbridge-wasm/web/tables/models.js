@@ -65,9 +65,9 @@ export function learnBridge(sbridge, source, target, onProgress) {
   return saved("bridge", model, [
     ...rowNotes(source, from.origin, model.report?.wildSource),
     ...rowNotes(target, to.origin, model.report?.wild),
-    `Moved the columns ${someOf(starts.map(({ name }) => name))}.`,
-    ...unusedNote(source, starts, "kept as they are, since they are not numbers in both tables"),
-    ...unusedNote(target, ends, "not used, since they are not numbers in both tables"),
+    `Moved the columns of numbers that both tables have: ${someOf(starts.map(({ name }) => name))}.`,
+    ...unusedNote(source, starts, "kept as they are"),
+    ...unusedNote(target, ends, "not used"),
   ]);
 }
 
@@ -88,7 +88,7 @@ export function learnCourse(sbridge, source, clock, onProgress) {
   const used = source.survey.columns.filter((column) => column.key === clock || moving.includes(column));
   return saved("course", course, [
     ...rowNotes(source, table.origin, [...wild].sort((a, b) => a - b)),
-    ...unusedNote(source, used, "not used, since they are not numbers"),
+    ...unusedNote(source, used, "not used"),
   ]);
 }
 

@@ -11,6 +11,7 @@ const MARGIN = { left: 58, right: 16, top: 12, bottom: 40 };
 const MOST_POINTS = 2000;
 const MOST_LEVELS = 6;
 const BINS = 20;
+const LETTER_WIDTH = 6.5;
 /** The share of values at each end that may lie off a plot, so that wild ones do not squash the rest. */
 const TRIMMED = 0.005;
 
@@ -70,6 +71,9 @@ export function histogram(series, j, name, range) {
   return svg;
 }
 
+/** @type {(text: string, letters: number) => string} */
+const shortened = (text, letters) => (text.length > letters ? `${text.slice(0, letters - 1)}…` : text);
+
 /** @type {(axis: Axis, value: number) => boolean} */
 const holds = ({ low, high }, value) => value >= low && value < high;
 
@@ -109,7 +113,7 @@ function numberAxis(name, low, high) {
 function levelAxis(name, labels) {
   const shown = labels.slice(0, MOST_LEVELS);
   const letters = Math.floor(34 / shown.length);
-  const ticks = shown.map((label, at) => ({ at, label: label.length > letters ? `${label.slice(0, letters - 1)}…` : label }));
+  const ticks = shown.map((label, at) => ({ at, label: shortened(label, letters) }));
   return { name: shown.length < labels.length ? `${name} (${shown.length} of ${labels.length} labels)` : name, low: -0.5, high: shown.length - 0.5, ticks };
 }
 
@@ -134,8 +138,8 @@ function frame(width, height, across, up, description) {
     makeSvg("path", { class: "rule", d: rules.join("") }),
     ...across.ticks.map(({ at, label }) => makeSvg("text", { x: x(at), y: bottom + 15, "text-anchor": "middle" }, label)),
     ...up.ticks.map(({ at, label }) => makeSvg("text", { x: left - 5, y: y(at) + 4, "text-anchor": "end" }, label)),
-    makeSvg("text", { class: "name", x: (left + right) / 2, y: height - 7, "text-anchor": "middle" }, across.name),
-    makeSvg("text", { class: "name", transform: `translate(14 ${(top + bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, up.name),
+    makeSvg("text", { class: "name", x: (left + right) / 2, y: height - 7, "text-anchor": "middle" }, shortened(across.name, (right - left) / LETTER_WIDTH)),
+    makeSvg("text", { class: "name", transform: `translate(14 ${(top + bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, shortened(up.name, (bottom - top) / LETTER_WIDTH)),
   );
   return { svg, x, y };
 }

@@ -14,7 +14,7 @@ const DOWNLOAD_MS = 60_000;
 export function showResult(outcome) {
   const { title, notes, preview, text, fileName, model } = outcome;
   element("result-title").textContent = title;
-  fillList(element("remarks"), notes.map((note) => note.replace(/^(filled|left) /, (word) => word[0].toUpperCase() + word.slice(1))));
+  fillList(element("remarks"), notes);
   element("figures").replaceChildren(...figuresOf(outcome));
   element("preview-title").textContent = preview.title;
   element("preview").replaceChildren(sheet(preview));

@@ -58,7 +58,9 @@ export class Shelf {
   /** @param {OpenFile} file */
   async #add(file) {
     const content = sniff(file.bytes);
-    if (content === "image") throw new Error(`${file.name} is an image. This page opens tables, in CSV or .npy, and saved models.`);
+    if (content === "image" || content === "pdf") {
+      throw new Error(`${file.name} is ${content === "image" ? "an image" : "a PDF"}. This page opens tables, in CSV or .npy, and saved models.`);
+    }
     if (content === "model") {
       this.model = await this.#reader.ask("openModel", file);
       return;

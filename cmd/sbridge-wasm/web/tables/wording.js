@@ -35,6 +35,14 @@ export function forPage(message) {
   return message.replace(/; [^;]*\bthe option (columns|ignore|weights|skipIncomplete)\b[^;]*$/, "; see the table's list of columns");
 }
 
+/**
+ * Gives one of the library's notes a full stop and, unless it starts with a name, a capital.
+ * @param {string} note
+ */
+export function sentence(note) {
+  return note.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).replace(/\.?$/, ".");
+}
+
 /** @param {unknown} error */
 export function messageOf(error) {
   return forPage(error instanceof Error ? error.message : String(error));
