@@ -5,26 +5,25 @@ import { element, say } from "./dom.js";
 import { Fitter } from "./fitter.js";
 import { Picker } from "./picker.js";
 import { Player } from "./player.js";
+import { Saver } from "./saver.js";
 import { Sketch } from "./sketch.js";
-import { Stage, TIME } from "./stage.js";
+import { Stage } from "./stage.js";
 
 /** @import { Outcome, Reply } from "./messages.js" */
 
-const DRAWN_POINTS = 5000;
-
 const noise = element("noise", HTMLInputElement);
-const axes = [element("axis-x", HTMLSelectElement), element("axis-y", HTMLSelectElement)];
-const saveModel = element("save-model", HTMLButtonElement);
-const saveSamples = element("save-samples", HTMLButtonElement);
 const stage = new Stage(element("stage", HTMLCanvasElement));
 const player = new Player((time) => stage.draw(time));
 const fitter = new Fitter();
+const saver = new Saver();
 
 /** @type {Outcome | undefined} The last fit of the present clouds. */
 let outcome;
 
+redirectDrops();
 try {
   const response = await fetch(new URL("../sbridge.wasm", import.meta.url));
+  if (!response.ok) throw new Error(`status ${response.status}`);
   await start(await WebAssembly.compile(await response.arrayBuffer()));
 } catch (error) {
   receive({ error: `The module could not be loaded: ${/** @type {Error} */ (error).message}` });
@@ -33,36 +32,41 @@ try {
 /** @param {WebAssembly.Module} module */
 async function start(module) {
   const sbridge = await open(module);
-  const sketch = new Sketch((drawn) => {
-    if (drawn) picker.choose({ title: "Your drawing", drawing: sketch.scatter(sbridge.shape("normal", DRAWN_POINTS).rows) });
+  const sketch = new Sketch((drawing) => {
+    if (drawing) picker.chooseDrawing(drawing);
     else if (outcome) player.restart();
-    sketch.toggle(false);
     element("draw").focus({ preventScroll: true });
   });
   const picker = new Picker(sbridge, () => {
     outcome = undefined;
-    sketch.toggle(false);
-    element("screen").scrollIntoView({ block: "nearest" });
     fit();
   });
 
   function fit() {
     player.suspend();
+    saver.update("fitting");
     report({ status: "Fitting…", progress: "Fitting…" });
     fitter.run({ module, ...picker.clouds, eps: readNoise(), guide: outcome?.guide }, receive);
   }
 
   element("draw").addEventListener("click", () => {
     player.suspend();
-    say(element("error"), "");
-    sketch.toggle(true);
+    sketch.open(picker.drawing);
   });
   noise.addEventListener("input", readNoise);
   noise.addEventListener("change", fit);
-  for (const select of axes) select.addEventListener("change", showScene);
-  saveModel.addEventListener("click", () => outcome && download("model.json", outcome.model));
-  saveSamples.addEventListener("click", () => outcome && download("samples.csv", outcome.samples));
+  element("panel").inert = false;
   fit();
+}
+
+/** Points a dropped file to the other view. Left alone, the browser would show the file in place of the page. */
+function redirectDrops() {
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    event.preventDefault();
+    if (event.dataTransfer?.files.length) element("dropped").hidden = false;
+  });
+  element("dropped-close").addEventListener("click", () => (element("dropped").hidden = true));
 }
 
 /** Returns the noise that its logarithmic slider stands for, and writes it beside the slider. */
@@ -81,13 +85,13 @@ function receive(reply) {
   } else if ("error" in reply) {
     outcome = undefined;
     stage.clear();
-    element("axes").hidden = true;
+    saver.update("failed");
     report({ status: "There is no model.", error: reply.error });
   } else {
-    if (!outcome) offerAxes(reply.outcome.scene);
     const { rows, components, seconds, notes } = (outcome = reply.outcome);
     report({ status: `${counted(components, "Gaussian")} for ${counted(rows, "point")}, in ${seconds.toFixed(1)}\u00a0s`, notes });
-    showScene();
+    saver.update(outcome);
+    stage.show(outcome.scene);
     player.restart();
   }
 }
@@ -99,32 +103,7 @@ function report({ status, progress = "", error = "", notes = [] }) {
   say(element("error"), error);
   element("notes").replaceChildren(...notes.map((note) => Object.assign(document.createElement("li"), { textContent: note })));
   element("screen").setAttribute("aria-busy", String(Boolean(progress)));
-  saveModel.disabled = saveSamples.disabled = Boolean(progress || error);
-}
-
-/** @param {Outcome["scene"]} scene */
-function offerAxes({ columns, isotropic }) {
-  const first = columns.length > 1 ? [0, 1] : [TIME, 0];
-  axes.forEach((select, i) => {
-    select.replaceChildren(new Option("(time)", String(TIME)));
-    columns.forEach((name, j) => select.add(new Option(name, String(j))));
-    select.value = String(first[i]);
-  });
-  element("axes").hidden = isotropic;
-}
-
-function showScene() {
-  if (outcome) stage.show(outcome.scene, Number(axes[0].value), Number(axes[1].value));
-}
-
-/**
- * @param {string} name
- * @param {Blob} contents
- */
-function download(name, contents) {
-  const href = URL.createObjectURL(contents);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  if (!progress) element("poster").hidden = true;
 }
 
 /**

@@ -2,8 +2,8 @@
 
 import type { Progress } from "../sbridge.js";
 
-/** The points at one end of the bridge. */
-export type Cloud = { title: string } & ({ shape: string } | { drawing: Float64Array } | { file: File; ignore: string[] });
+/** The points at one end of the bridge. They lie in the plane. */
+export type Cloud = { title: string } & ({ shape: string } | { drawing: Float64Array });
 
 export interface Job {
   module: WebAssembly.Module;
@@ -16,15 +16,12 @@ export interface Job {
 
 /** Paths of particles, at evenly spaced times from 0 to 1. */
 export interface Scene {
-  /** Column j of particle i at time k is at (i·times + k)·columns.length + j. */
+  /** Column j of particle i at time k is at 2·(i·times + k) + j. */
   paths: Float64Array;
   particles: number;
   times: number;
-  columns: readonly string[];
   /** Some rows of the end cloud. */
   target: Float64Array;
-  /** Whether all columns have the same unit. */
-  isotropic: boolean;
 }
 
 export interface Outcome {

@@ -1,11 +1,11 @@
 // Lets the user draw a cloud, with a pointer or with the keyboard.
 
 import { disc, element, freshCanvas } from "./dom.js";
+import { BLUR, Ink } from "./ink.js";
 
-/** @typedef {[x: number, y: number]} Point */
+/** @import { Drawing, Point } from "./ink.js" */
 
 const SPAN = 6; // of the shorter side of the canvas, as for most built-in shapes
-const BLUR = 0.07; // the standard deviation of points about a stroke
 const KEY_STEP = 0.2;
 /** @type {Record<string, Point | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -13,54 +13,86 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowD
 export class Sketch {
   #canvas = element("sketch", HTMLCanvasElement);
   #done = element("sketch-done", HTMLButtonElement);
-  /** @type {Point[]} Dabs of ink, at most BLUR apart along each stroke. */
-  #ink = [];
+  #undo = element("sketch-undo", HTMLButtonElement);
+  #clear = element("sketch-clear", HTMLButtonElement);
+  #ink = new Ink([]);
   /** @type {Point} */
   #cursor = [0, 0];
-  #down = false;
+  /** @type {number | "keyboard" | undefined} What draws the present stroke: the id of one pointer, or the keyboard. */
+  #holder;
+  #finish;
 
-  /** @param {(drawn: boolean) => void} finish Called when the user accepts or cancels the drawing. */
+  /** @param {(drawing?: Drawing) => void} finish Called with the drawing when the user accepts it, and without when they cancel. */
   constructor(finish) {
-    const canvas = this.#canvas;
-    canvas.addEventListener("pointerdown", (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      this.#down = false;
-      this.#move(this.#locate(event));
-      this.#press(true);
-    });
-    canvas.addEventListener("pointermove", (event) => this.#move(this.#locate(event)));
-    canvas.addEventListener("lostpointercapture", () => this.#press(false));
-    canvas.addEventListener("keydown", (event) => {
-      const arrow = ARROWS[event.key];
-      if (arrow) this.#move([this.#cursor[0] + KEY_STEP * arrow[0], this.#cursor[1] + KEY_STEP * arrow[1]]);
-      else if (event.key === " ") this.#press(!this.#down);
-      else if (event.key === "Enter") this.#done.click();
-      else if (event.key === "Escape") finish(false);
-      else return;
-      event.preventDefault();
-    });
-    this.#done.addEventListener("click", () => finish(true));
-    element("sketch-cancel").addEventListener("click", () => finish(false));
-    element("sketch-clear").addEventListener("click", () => this.#clear());
-    new ResizeObserver(() => this.#draw()).observe(canvas);
+    this.#finish = finish;
+    this.#listenToPointers();
+    this.#canvas.addEventListener("keydown", (event) => this.#key(event));
+    element("sketch-tools").addEventListener("keydown", (event) => this.#shortcut(event));
+    this.#done.addEventListener("click", () => this.#close(this.#ink.drawing));
+    element("sketch-cancel").addEventListener("click", () => this.#close());
+    this.#undo.addEventListener("click", () => this.#amend(() => this.#ink.undo()));
+    this.#clear.addEventListener("click", () => this.#amend(() => this.#ink.clear()));
+    new ResizeObserver(() => this.#draw()).observe(this.#canvas);
+  }
+
+  /** @param {Drawing} drawing The strokes to begin with. */
+  open(drawing) {
+    this.#show(true);
+    this.#cursor = [0, 0];
+    this.#amend(() => (this.#ink = new Ink(drawing)));
+  }
+
+  /** @param {Drawing} [drawing] */
+  #close(drawing) {
+    this.#show(false);
+    this.#finish(drawing);
   }
 
   /** @param {boolean} shown */
-  toggle(shown) {
+  #show(shown) {
     for (const id of ["sketch", "sketch-tools", "sketch-help"]) element(id).hidden = !shown;
-    element("playback").hidden = shown;
-    if (!shown) return;
-    this.#clear();
-    this.#canvas.focus();
+    for (const id of ["playback", "legend"]) element(id).hidden = shown;
+    element("panel").inert = shown; // another choice of cloud would lose the strokes
+  }
+
+  /** Only the pointer that began a stroke continues it, or two fingers would be joined by ink. */
+  #listenToPointers() {
+    const canvas = this.#canvas;
+    canvas.addEventListener("pointerdown", (event) => {
+      if (!event.isPrimary || event.button !== 0) return;
+      if (event.pointerType !== "touch") canvas.setPointerCapture(event.pointerId); // a touch is captured already
+      this.#lift();
+      this.#move(this.#locate(event));
+      this.#press(event.pointerId);
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      if (this.#holder === undefined || this.#holder === event.pointerId) this.#move(this.#locate(event));
+    });
+    for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
+      canvas.addEventListener(type, (event) => this.#holder === event.pointerId && this.#lift());
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    const arrow = ARROWS[event.key];
+    if (arrow) this.#move([this.#cursor[0] + KEY_STEP * arrow[0], this.#cursor[1] + KEY_STEP * arrow[1]]);
+    else if (event.key === " " && this.#holder === undefined) this.#press("keyboard");
+    else if (event.key === " ") this.#lift();
+    else if (event.key === "Enter") this.#done.click();
+    else return this.#shortcut(event);
+    event.preventDefault();
   }
 
   /**
-   * Returns points spread evenly along the strokes.
-   * @param {Float64Array} normals Two standard normal numbers for each point.
+   * Handles the keys that also work on the buttons.
+   * @param {KeyboardEvent} event
    */
-  scatter(normals) {
-    const ink = this.#ink;
-    return normals.map((z, k) => ink[Math.floor(((k - (k % 2)) * ink.length) / normals.length)][k % 2] + BLUR * z);
+  #shortcut(event) {
+    if (event.key === "Escape") this.#close();
+    else if (event.key === "z" && (event.ctrlKey || event.metaKey)) this.#undo.click();
+    else return;
+    event.preventDefault();
   }
 
   /** Pixels to a unit. */
@@ -72,22 +104,28 @@ export class Sketch {
    * @param {PointerEvent} event
    * @returns {Point}
    */
-  #locate({ offsetX, offsetY }) {
-    return [(offsetX - this.#canvas.clientWidth / 2) / this.#zoom, (this.#canvas.clientHeight / 2 - offsetY) / this.#zoom];
+  #locate({ clientX, clientY }) {
+    const { left, top, width, height } = this.#canvas.getBoundingClientRect();
+    return [(clientX - left - width / 2) / this.#zoom, (top + height / 2 - clientY) / this.#zoom];
   }
 
-  #clear() {
-    this.#ink = [];
-    this.#cursor = [0, 0];
-    this.#press(false);
-  }
-
-  /** @param {boolean} down */
-  #press(down) {
-    this.#down = down;
-    if (down) this.#ink.push(this.#cursor);
-    this.#done.disabled = this.#ink.length === 0;
+  /** @param {() => void} change A change to the ink, which ends the present stroke. */
+  #amend(change) {
+    this.#lift();
+    change();
     this.#draw();
+    this.#canvas.focus({ preventScroll: true }); // the button that had the focus may now be disabled
+  }
+
+  /** @param {number | "keyboard"} holder */
+  #press(holder) {
+    this.#holder = holder;
+    this.#ink.beginStroke(this.#cursor);
+    this.#draw();
+  }
+
+  #lift() {
+    this.#holder = undefined;
   }
 
   /** @param {Point} to */
@@ -95,22 +133,19 @@ export class Sketch {
     const reach = [this.#canvas.clientWidth, this.#canvas.clientHeight].map((side) => side / 2 / this.#zoom);
     const [x, y] = to.map((v, j) => Math.max(-reach[j], Math.min(reach[j], v)));
     this.#cursor = [x, y];
-    while (this.#down) {
-      const [u, v] = this.#ink[this.#ink.length - 1];
-      const share = BLUR / Math.hypot(x - u, y - v);
-      if (share > 1) break;
-      this.#ink.push([u + share * (x - u), v + share * (y - v)]);
-    }
+    if (this.#holder !== undefined) this.#ink.extendStroke(this.#cursor);
     this.#draw();
   }
 
   #draw() {
+    this.#done.disabled = this.#clear.disabled = this.#ink.drawing.length === 0;
+    this.#undo.disabled = !this.#ink.canUndo;
     const { pen, width, height } = freshCanvas(this.#canvas);
     const zoom = this.#zoom;
     /** @type {(point: Point) => void} */
     const dab = ([x, y]) => disc(pen, width / 2 + zoom * x, height / 2 - zoom * y, 1.7 * BLUR * zoom);
     pen.fillStyle = "#6cc8ff";
-    this.#ink.forEach(dab);
+    this.#ink.drawing.flat().forEach(dab);
     pen.fill();
     pen.strokeStyle = "#fff";
     pen.beginPath();

@@ -5,15 +5,12 @@ import { disc, freshCanvas } from "./dom.js";
 /** @import { Scene } from "./messages.js" */
 
 /**
- * @typedef {object} Axis One column of a scene, or its time.
+ * @typedef {object} Axis One of the two columns of a scene.
  * @property {(particle: number, k: number) => number} at The value at kept time k.
  * @property {number[]} target
  * @property {number} middle
  * @property {number} span
  */
-
-/** The column that stands for time. */
-export const TIME = -1;
 
 const HUES = 24;
 const TRACED = 14; // particles whose whole path is drawn
@@ -22,7 +19,7 @@ const MARGIN = 0.9; // the share of the canvas that the clouds take up
 export class Stage {
   #canvas;
   #time = 0;
-  /** @type {{ scene: Scene, x: Axis, y: Axis, equal: boolean, hues: number[][] } | undefined} */
+  /** @type {{ scene: Scene, x: Axis, y: Axis, hues: number[][] } | undefined} */
   #view;
 
   /** @param {HTMLCanvasElement} canvas */
@@ -31,15 +28,10 @@ export class Stage {
     new ResizeObserver(() => this.draw(this.#time)).observe(canvas);
   }
 
-  /**
-   * @param {Scene} scene
-   * @param {number} across
-   * @param {number} up
-   */
-  show(scene, across, up) {
-    const [x, y] = [axis(scene, across), axis(scene, up)];
-    const equal = scene.isotropic && across !== TIME && up !== TIME;
-    this.#view = { scene, x, y, equal, hues: sortByHue(scene, x, y, across === TIME) };
+  /** @param {Scene} scene */
+  show(scene) {
+    const [x, y] = [axis(scene, 0), axis(scene, 1)];
+    this.#view = { scene, x, y, hues: sortByHue(scene, x, y) };
     this.draw(this.#time);
   }
 
@@ -53,11 +45,10 @@ export class Stage {
     this.#time = time;
     const { pen, width, height } = freshCanvas(this.#canvas);
     if (!this.#view) return;
-    const { scene, x, y, equal, hues } = this.#view;
-    let [zoomX, zoomY] = [(MARGIN * width) / x.span, (MARGIN * height) / y.span];
-    if (equal) zoomX = zoomY = Math.min(zoomX, zoomY);
+    const { scene, x, y, hues } = this.#view;
+    const zoom = MARGIN * Math.min(width / x.span, height / y.span);
     /** @type {(u: number, v: number) => [number, number]} */
-    const place = (u, v) => [width / 2 + zoomX * (u - x.middle), height / 2 - zoomY * (v - y.middle)];
+    const place = (u, v) => [width / 2 + zoom * (u - x.middle), height / 2 - zoom * (v - y.middle)];
 
     const now = time * (scene.times - 1);
     const last = Math.min(Math.floor(now), scene.times - 2);
@@ -67,7 +58,7 @@ export class Stage {
     const position = (i) => place(between(x, i), between(y, i));
     const radius = Math.max(1, Math.min(width, height) / 420);
 
-    pen.fillStyle = "#252c40";
+    pen.fillStyle = "#465070";
     x.target.forEach((u, i) => {
       const [left, top] = place(u, y.target[i]);
       pen.fillRect(left - radius, top - radius, 2 * radius, 2 * radius);
@@ -104,11 +95,10 @@ export class Stage {
  * @param {number} column
  * @returns {Axis}
  */
-function axis({ paths, particles, times, columns, target }, column) {
-  const width = columns.length;
+function axis({ paths, particles, times, target }, column) {
   /** @type {Axis["at"]} */
-  const at = column === TIME ? (_, k) => k / (times - 1) : (i, k) => paths[(i * times + k) * width + column];
-  const ends = Array.from({ length: target.length / width }, (_, i) => (column === TIME ? 1 : target[i * width + column]));
+  const at = (i, k) => paths[2 * (i * times + k) + column];
+  const ends = Array.from({ length: target.length / 2 }, (_, i) => target[2 * i + column]);
   const starts = Array.from({ length: particles }, (_, i) => at(i, 0));
   const bounds = [...quantiles(starts, 0.01), ...quantiles(ends, 0.002)];
   const [low, high] = [Math.min(...bounds), Math.max(...bounds)];
@@ -127,19 +117,18 @@ function quantiles(values, share) {
 }
 
 /**
- * Groups the particles by the direction in which they end, or by the height.
+ * Groups the particles by the direction in which they end.
  * @param {Scene} scene
  * @param {Axis} x
  * @param {Axis} y
- * @param {boolean} byHeight
  */
-function sortByHue({ particles, times }, x, y, byHeight) {
+function sortByHue({ particles, times }, x, y) {
   /** @type {number[][]} */
   const hues = Array.from({ length: HUES }, () => []);
   const [centreX, centreY] = [x, y].map(({ target }) => target.reduce((sum, v) => sum + v) / target.length);
   for (let i = 0; i < particles; i++) {
     const [u, v] = [(x.at(i, times - 1) - centreX) / x.span, (y.at(i, times - 1) - centreY) / y.span];
-    const turns = byHeight ? v : Math.atan2(v, u) / (2 * Math.PI);
+    const turns = Math.atan2(v, u) / (2 * Math.PI);
     hues[Math.floor(HUES * (turns - Math.floor(turns))) % HUES].push(i);
   }
   return hues;

@@ -8,7 +8,7 @@ import { open } from "../sbridge.js";
 const ROWS = 5000;
 const PARTICLES = 3000;
 const KEPT_TIMES = 100;
-const MOST_VALUES = 4e6; // in one array, which leaves wide tables fewer particles and samples
+const WIDTH = 2;
 
 /** @type {FitOptions} A size that suits any shape or drawing, and spares the search for one. */
 const IN_THE_PLANE = { components: 40, covariance: "full", scale: "uniform" };
@@ -21,7 +21,7 @@ const send = (reply) => postMessage(reply);
 
 addEventListener("message", async (/** @type {MessageEvent<Job>} */ { data: job }) => {
   try {
-    send({ outcome: await run(await (opened ??= open(job.module)), job) });
+    send({ outcome: run(await (opened ??= open(job.module)), job) });
   } catch (error) {
     send({ error: /** @type {Error} */ (error).message });
   }
@@ -30,27 +30,26 @@ addEventListener("message", async (/** @type {MessageEvent<Job>} */ { data: job 
 /**
  * @param {Sbridge} sbridge
  * @param {Job} job
- * @returns {Promise<Outcome>}
+ * @returns {Outcome}
  */
-async function run(sbridge, job) {
-  const isotropic = !("file" in job.start || "file" in job.end);
-  const target = await read(sbridge, job.end, 1);
-  const from = "shape" in job.start && job.start.shape === "normal" ? undefined : await read(sbridge, job.start, 2, target);
+function run(sbridge, job) {
+  const target = points(sbridge, job.end, 1);
+  const from = "shape" in job.start && job.start.shape === "normal" ? undefined : points(sbridge, job.start, 2);
   const began = performance.now();
-  const { model, guide } = fit(sbridge, job, target, isotropic ? { ...IN_THE_PLANE, from } : { from });
+  const { model, guide } = fit(sbridge, job, target, from);
   const seconds = (performance.now() - began) / 1000;
   try {
     const { width, columns, components } = model;
-    const rows = from ? model.transport(from) : model.sample(atMost(ROWS, width));
+    const rows = from ? model.transport(from) : model.sample(ROWS);
     return {
-      scene: follow(model, target, from, isotropic),
+      scene: follow(model, target, from),
       model: new Blob([model.save()], { type: "application/json" }),
       samples: new Blob([sbridge.writeTable({ rows, width, columns })], { type: "text/csv" }),
       guide,
       rows: target.rows.length / width,
       components,
       seconds,
-      notes: [target, from, model.report].flatMap((part) => part?.notes ?? []),
+      notes: model.report?.notes ?? [],
     };
   } finally {
     model.free();
@@ -61,16 +60,10 @@ async function run(sbridge, job) {
  * @param {Sbridge} sbridge
  * @param {Cloud} cloud
  * @param {number} seed
- * @param {Table} [like]
- * @returns {Promise<Table & { notes?: string[] }>}
+ * @returns {Table}
  */
-async function read(sbridge, cloud, seed, like) {
-  if ("file" in cloud) {
-    const bytes = new Uint8Array(await cloud.file.arrayBuffer());
-    return sbridge.readTable(bytes, { name: cloud.title, ignore: cloud.ignore, plain: true, skipIncomplete: true, like });
-  }
-  if (like && like.width !== 2) throw new Error(`The end has ${like.width} columns and this start has 2. Start from the normal cloud, or from a file with the same columns.`);
-  return "shape" in cloud ? sbridge.shape(cloud.shape, ROWS, { seed }) : { rows: cloud.drawing, width: 2 };
+function points(sbridge, cloud, seed) {
+  return "shape" in cloud ? sbridge.shape(cloud.shape, ROWS, { seed }) : { rows: cloud.drawing, width: WIDTH };
 }
 
 /**
@@ -79,11 +72,11 @@ async function read(sbridge, cloud, seed, like) {
  * @param {Sbridge} sbridge
  * @param {Job} job
  * @param {Table} target
- * @param {FitOptions} given
+ * @param {Table | undefined} from
  */
-function fit(sbridge, job, target, given) {
+function fit(sbridge, job, target, from) {
   /** @type {FitOptions} */
-  const options = { ...given, plain: true, onProgress: (progress) => send({ progress }) };
+  const options = { ...IN_THE_PLANE, from, plain: true, onProgress: (progress) => send({ progress }) };
   // The components are found under the default process, where that is fastest.
   const init = job.guide ? sbridge.load(job.guide) : sbridge.fit(target, options);
   try {
@@ -99,26 +92,22 @@ function fit(sbridge, job, target, given) {
  * @param {Model} model
  * @param {Table} target
  * @param {Table | undefined} from
- * @param {boolean} isotropic
  * @returns {Scene}
  */
-function follow(model, target, from, isotropic) {
-  const { width } = model;
+function follow(model, target, from) {
   const times = KEPT_TIMES + 1;
-  const particles = atMost(PARTICLES, times * width);
-  const starts = from ? pick(from, particles) : model.sample(particles, { at: 0 });
+  const starts = from ? pick(from, PARTICLES) : model.sample(PARTICLES, { at: 0 });
   const later = model.simulate(starts, { keep: KEPT_TIMES, method: "exact" }).paths;
-  const paths = new Float64Array(particles * times * width);
-  for (let i = 0; i < particles; i++) {
-    paths.set(starts.subarray(i * width, (i + 1) * width), i * times * width);
-    paths.set(later.subarray(i * KEPT_TIMES * width, (i + 1) * KEPT_TIMES * width), (i * times + 1) * width);
+  const paths = new Float64Array(PARTICLES * times * WIDTH);
+  for (let i = 0; i < PARTICLES; i++) {
+    paths.set(starts.subarray(i * WIDTH, (i + 1) * WIDTH), i * times * WIDTH);
+    paths.set(later.subarray(i * KEPT_TIMES * WIDTH, (i + 1) * KEPT_TIMES * WIDTH), (i * times + 1) * WIDTH);
   }
-  const columns = model.columns ?? Array.from({ length: width }, (_, j) => `x${j + 1}`);
-  return { paths, particles, times, columns, target: pick(target, atMost(PARTICLES, width)), isotropic };
+  return { paths, particles: PARTICLES, times, target: pick(target, PARTICLES) };
 }
 
 /**
- * Returns n evenly spaced rows of a table, with repeats if it has fewer.
+ * Returns n evenly spaced rows of a table.
  * @param {Table} table
  * @param {number} n
  */
@@ -126,6 +115,3 @@ function pick({ rows, width }, n) {
   const count = rows.length / width;
   return new Float64Array(n * width).map((_, k) => rows[Math.floor((Math.floor(k / width) * count) / n) * width + (k % width)]);
 }
-
-/** @type {(rows: number, width: number) => number} */
-const atMost = (rows, width) => Math.max(1, Math.min(rows, Math.floor(MOST_VALUES / width)));
