@@ -3,12 +3,7 @@ package main
 import (
 	"flag"
 	"fmt"
-	"runtime"
-	"runtime/debug"
 	"strings"
-
-	"github.com/sbridge/sbridge/internal/kernel"
-	"github.com/sbridge/sbridge/potential/modelfile"
 )
 
 // overview returns the help of the whole program.
@@ -54,25 +49,4 @@ func (o *options) help(cmd *command) string {
 		text += "\nExamples:\n" + examples.format("")
 	}
 	return text
-}
-
-var versionCommand = &command{
-	name:    "version",
-	summary: "print the version of this program and of its model files, and its kernels",
-	run:     runVersion,
-}
-
-// version is set by the linker for a release. Other builds use what the go command recorded.
-var version string
-
-func runVersion(c *call) error {
-	if _, err := c.parse(); err != nil {
-		return err
-	}
-	built := version
-	if info, ok := debug.ReadBuildInfo(); ok && built == "" {
-		built = info.Main.Version
-	}
-	_, err := fmt.Fprintf(c.stdout, "sbridge %s (%s, %s/%s, %s kernels, model file version %d)\n", built, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel.Name(), modelfile.Version)
-	return err
 }
