@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -45,6 +46,13 @@ func build(ctx context.Context, dir string) error {
 	}
 	// Go's glue must come from the same release as the compiler.
 	if err := copyFile(filepath.Join(dir, "wasm_exec.js"), filepath.Join(root, "lib", "wasm", "wasm_exec.js")); err != nil {
+		return err
+	}
+	if err := copyFile(filepath.Join(dir, "LICENSE"), filepath.Join(source, "..", "..", "LICENSE")); err != nil {
+		return err
+	}
+	// The glue and the runtime are under Go's licence, which some distributions keep elsewhere.
+	if err := copyFile(filepath.Join(dir, "LICENSE-Go"), filepath.Join(root, "LICENSE")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "sbridge.wasm")}

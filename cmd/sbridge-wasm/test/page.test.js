@@ -3,10 +3,9 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { open } from "../web/sbridge.js";
-import { assertNear, browserName, launchBrowser, moments, setting } from "./support.js";
+import { assertNear, browserName, downloaded, launchBrowser, moments, setting } from "./support.js";
 
 /** @import { BrowserContextOptions, Page, Route } from "playwright-core" */
 
@@ -94,8 +93,8 @@ async function assertInSight(page, selector) {
  * @param {"model" | "samples"} what
  */
 async function save(page, what) {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: `Save ${what}` }).press("Enter")]);
-  return readFileSync(await download.path(), "utf8");
+  const { bytes } = await downloaded(page, () => page.getByRole("button", { name: `Save ${what}` }).press("Enter"));
+  return bytes.toString();
 }
 
 /**
@@ -146,10 +145,11 @@ visit("the keyboard chooses both clouds and the noise", DESKTOP, async (page) =>
 
 visit("the first click on Save after typing saves the new fit", DESKTOP, async (page) => {
   await page.getByRole("slider", { name: "Noise" }).press("ArrowRight");
-  const saved = page.waitForEvent("download");
-  await page.click("#save-model", { force: true }); // as a user does, with no wait for the button to be enabled
-  assert.equal(await page.innerText("#save-model"), "Saving after the fit…");
-  assert.deepEqual(JSON.parse(readFileSync(await (await saved).path(), "utf8")).process.sigma, [0.063, 0.063]);
+  const { name, bytes } = await downloaded(page, async () => {
+    await page.click("#save-model", { force: true }); // as a user does, with no wait for the button to be enabled
+    assert.equal(await page.innerText("#save-model"), "Saving after the fit…");
+  });
+  assert.deepEqual([name, JSON.parse(bytes.toString()).process.sigma], ["model.json", [0.063, 0.063]]);
   assert.equal(await page.innerText("#save-model"), "Save model");
 });
 

@@ -2,10 +2,15 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 
 export const browserName = process.env.SBRIDGE_BROWSER ?? "chromium";
+
+const downloadsPath = mkdtempSync(join(tmpdir(), "sbridge-downloads-"));
+process.on("exit", () => rmSync(downloadsPath, { recursive: true, force: true }));
 
 /** @param {string} name */
 export function setting(name) {
@@ -21,8 +26,39 @@ export async function launchBrowser(reducedMotion = true) {
   if (browserName === "chromium") return chromium.launch({ executablePath: setting("CHROMIUM"), args: ["--disable-gpu", "--disable-quic"] });
   assert.equal(browserName, "firefox");
   // This channel drives a stock Firefox, over WebDriver BiDi.
-  const firefoxUserPrefs = { "ui.prefersReducedMotion": Number(reducedMotion) };
-  return firefox.launch({ channel: "moz-firefox", executablePath: setting("FIREFOX"), firefoxUserPrefs });
+  const firefoxUserPrefs = {
+    "ui.prefersReducedMotion": Number(reducedMotion),
+    // The panel of downloads would take the keyboard from the page.
+    "browser.download.alwaysOpenPanel": false,
+    "browser.download.panel.shown": true,
+  };
+  return firefox.launch({ channel: "moz-firefox", executablePath: setting("FIREFOX"), firefoxUserPrefs, downloadsPath });
+}
+
+/**
+ * Does something that saves one file, and returns that file. Use this in place of Playwright's
+ * download event, which Firefox does not raise for a file that a page has made.
+ * @param {import("playwright-core").Page} page
+ * @param {() => Promise<unknown>} action
+ * @returns {Promise<{ name: string, bytes: Buffer }>}
+ */
+export async function downloaded(page, action) {
+  if (browserName === "chromium") {
+    const [download] = await Promise.all([page.waitForEvent("download"), action()]);
+    return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
+  }
+  await action();
+  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await pause(50)) {
+    // Firefox reserves the name with an empty file, and writes to a .part file beside it.
+    const [name, ...others] = readdirSync(downloadsPath);
+    if (!name || others.length > 0 || name.endsWith(".part")) continue;
+    const path = join(downloadsPath, name);
+    if (!statSync(path, { throwIfNoEntry: false })?.size) continue;
+    const bytes = readFileSync(path);
+    rmSync(path);
+    return { name, bytes };
+  }
+  assert.fail(`no single file was saved; the folder holds: ${readdirSync(downloadsPath)}`);
 }
 
 /** @param {string} path From the root of the repository. */
