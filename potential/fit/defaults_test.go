@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -107,6 +108,9 @@ func TestAStiffBridgeGoesOnUntilItMeetsItsTarget(t *testing.T) {
 
 func TestAWideTableTakesMemoryInStep(t *testing.T) {
 	expect.Long(t)
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector makes a sync.Pool drop items, so scratch memory is counted many times")
+	}
 	table := normals(50, 10_000, 1)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
