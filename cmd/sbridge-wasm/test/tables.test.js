@@ -7,7 +7,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { launchBrowser, setting } from "./support.js";
+import { browserName, downloaded, launchBrowser, setting } from "./support.js";
 
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
@@ -125,12 +125,18 @@ const text = async (page, selector) => (await page.locator(selector).allTextCont
 
 /** Clicks Save once, and returns the file. @type {(page: Page, what: "rows" | "model") => Promise<string>} */
 async function save(page, what) {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.click(`#save-${what}`)]);
-  return readFileSync(await download.path(), "utf8");
+  const { bytes } = await downloaded(page, () => page.click(`#save-${what}`));
+  return bytes.toString();
 }
 
-/** @type {(page: Page, name: string) => Promise<unknown>} */
-const photograph = (page, name) => page.screenshot({ path: `${setting("SBRIDGE_SCREENSHOTS")}/tables-${name}.png`, fullPage: true });
+/**
+ * Saves a screenshot, in Chromium only. In Firefox, Playwright adds a style for it, which the page's policy refuses.
+ * @param {Page} page
+ * @param {string} name
+ */
+async function photograph(page, name) {
+  if (browserName === "chromium") await page.screenshot({ path: `${setting("SBRIDGE_SCREENSHOTS")}/chromium-tables-${name}.png`, fullPage: true });
+}
 
 visit("one table is generated, filled and flagged as the command does it", DESKTOP, async (page) => {
   await openFiles(page, "pets.csv");
