@@ -60,8 +60,14 @@ async function fitted(page) {
   assert.equal(await page.textContent("#error"), "");
 }
 
-/** @type {(page: Page, name: string) => Promise<unknown>} */
-const photograph = (page, name) => page.screenshot({ path: `${setting("SBRIDGE_SCREENSHOTS")}/${browserName}-${name}.png` });
+/**
+ * Saves a screenshot, in Chromium only. In Firefox, Playwright adds a style for it, which the page's policy refuses.
+ * @param {Page} page
+ * @param {string} name
+ */
+async function photograph(page, name) {
+  if (browserName === "chromium") await page.screenshot({ path: `${setting("SBRIDGE_SCREENSHOTS")}/chromium-${name}.png` });
+}
 
 /** @type {(page: Page, id?: string) => Promise<string>} */
 const picture = (page, id = "stage") => page.$eval(`canvas#${id}`, (/** @type {HTMLCanvasElement} */ canvas) => canvas.toDataURL());
@@ -212,10 +218,10 @@ visit("a second finger draws nothing", PHONE, async (page) => {
       }
     });
   }, fingers);
-  await page.getByRole("button", { name: "Draw one" }).tap();
+  await page.getByRole("button", { name: "Draw one" }).click();
   await swipe([1]);
   const oneFinger = await picture(page, "sketch");
-  await page.getByRole("button", { name: "Undo" }).tap();
+  await page.getByRole("button", { name: "Undo" }).click();
   assert.notEqual(await picture(page, "sketch"), oneFinger);
   await swipe([1, 2]);
   assert.equal(await picture(page, "sketch"), oneFinger);
@@ -240,7 +246,7 @@ visit("a dropped file changes nothing, and is pointed to the other view", DESKTO
 
 for (const [name, device] of Object.entries({ phone: PHONE, "turned-phone": TURNED_PHONE })) {
   visit(`on a ${name.replace("-", " ")}, the picture and its legend stay in sight beside named controls`, device, async (page) => {
-    await page.getByRole("button", { name: "Two rings" }).tap();
+    await page.getByRole("button", { name: "Two rings" }).click();
     const names = await page.locator("#tiles button").allInnerTexts();
     assert.deepEqual(names.map((name) => name.trim()), sbridge.shapes().map(({ name, title }) => (name === "normal" ? "Normal cloud" : title)));
     assert.match(await page.innerText("#legend"), /Grey: the end cloud.*Trails: the paths/s);

@@ -38,7 +38,7 @@ export class Ink {
     for (;;) {
       const [u, v] = stroke[stroke.length - 1];
       const share = BLUR / Math.hypot(x - u, y - v);
-      if (share > 1) return;
+      if (!(share <= 1)) return; // also for NaN, from a canvas with no size
       stroke.push([u + share * (x - u), v + share * (y - v)]);
     }
   }
