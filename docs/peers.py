@@ -155,7 +155,7 @@ def bridge() -> None:
         peer = LightSB(y[:k], 0.1)
         torch.set_num_threads(1)  # quicker than two on such small batches
         seconds = best(partial(peer.learn, torch.tensor(x).float(), torch.tensor(y).float()), runs=1)
-        race(f"fit 10,000 rows a side, d = {d}, K = {k}", f"fit y.npy -from x.npy -k {k} -cov diag -scale none -o model.json", seconds)
+        race(f"fit 10,000 rows a side, d = {d}, K = {k}", f"fit y.npy -from x.npy -k {k} -cov diag -scale none -eps 0.1 -o model.json", seconds)
         torch.set_num_threads(2)
         with torch.no_grad():
             race(f"transport {len(many):,} rows", "transport model.json many.npy -format npy", best(partial(peer.transport, torch.tensor(many))))
@@ -170,14 +170,15 @@ def bridge() -> None:
 
 
 def small() -> None:
-    """The default fit, against the best of 24 mixtures picked by their score on the test rows."""
+    """A fit that chooses its size, and like its peers takes all columns as real numbers, against
+    the best of 24 mixtures picked by their score on the test rows."""
     for name in "iris", "wine", "diabetes", "breast_cancer":
         table, gains = getattr(datasets, f"load_{name}")().data, []
         for _ in range(5):
             train, test = np.split(RANDOM.permutation((table - table.mean(0)) / table.std(0)), [len(table) * 2 // 3])
             np.save(HERE / "train.npy", train)
             np.save(HERE / "test.npy", test)
-            sbridge("fit train.npy -o model.json")
+            sbridge("fit train.npy -plain -o model.json")
             sbridge("score model.json test.npy -o scores.npy")
             peers = (GaussianMixture(k, covariance_type=cov, random_state=SEED) for k in (1, 2, 3, 4, 6, 8, 12, 16) for cov in ("diag", "tied", "full"))
             gains.append(np.load(HERE / "scores.npy")[:, 0].mean() - max(peer.fit(train).score(test) for peer in peers))
