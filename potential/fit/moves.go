@@ -91,12 +91,20 @@ func (t *task) subdivide(m *cluster.Clustering, rows *rowset.Set, stream rng.Str
 	return m.Halve(rows, t.room(m, rows, len(m.Clusters)/2), stream).Refine(t.ctx, rows)
 }
 
-// decorrelate makes the covariances diagonal, if their correlations are slight.
-func (t *task) decorrelate(m *cluster.Clustering, rows *rowset.Set, _ rng.Stream) *cluster.Clustering {
-	if m.Layout.Kind == forms.Diagonal || m.Correlated(rows) {
+// diagonalise makes the covariances diagonal.
+func (t *task) diagonalise(m *cluster.Clustering, rows *rowset.Set, _ rng.Stream) *cluster.Clustering {
+	if m.Layout.Kind == forms.Diagonal {
 		return m
 	}
 	return m.Diagonal().Refine(t.ctx, rows)
+}
+
+// decorrelate diagonalises the covariances, if their correlations are slight.
+func (t *task) decorrelate(m *cluster.Clustering, rows *rowset.Set, stream rng.Stream) *cluster.Clustering {
+	if m.Layout.Kind == forms.Diagonal || m.Correlated(rows) {
+		return m
+	}
+	return t.diagonalise(m, rows, stream)
 }
 
 // strengthen makes the prior stronger, which pays where the components have much the same

@@ -52,12 +52,16 @@ func (t *task) search() structure {
 	var winner *candidate
 	if cv.solves && cv.divided && isSlow(float64(typicalComponents*t.shapes[len(t.shapes)-1].Size()), sample.Len()) {
 		// Fitting a bridge for every trial would take most of the time. So the target alone
-		// settles the shape and a first size, and the bridge has its say from there.
+		// suggests a shape and a size, and the bridge has its say from there.
 		screen := *cv
 		screen.solves, s.judge, s.plan.atLastLevel = false, &screen, nil
 		rows, first := s.levels[len(s.levels)-1], s.run()
 		s.judge = cv
-		winner = s.improve(cv.judge(first.clusterings, rows, nil), rows, t.plan(cv).atLastLevel)
+		moves := t.plan(cv).atLastLevel
+		if len(t.shapes) > 1 { // the target's correlations may come from the starts, through a diagonal potential
+			moves = slices.Insert(moves, 0, move{apply: t.diagonalise, patience: 1})
+		}
+		winner = s.improve(cv.judge(first.clusterings, rows, nil), rows, moves)
 	} else {
 		winner = s.run()
 	}

@@ -42,6 +42,21 @@ func TestAKnownBridgeIsRecovered(t *testing.T) {
 	}
 }
 
+// The starts that choose a component make its end points correlated, though its potential is not.
+func TestALargeBridgeKeepsADiagonalPotential(t *testing.T) {
+	expect.Long(t)
+	const n, d = 20_000, 16
+	centres := slices.Collect(slices.Chunk(linalg.Scale(1.25, normals(5, d, 6).Rows), d))
+	source := normals(n, d, 1)
+	options := fit.Options{From: &source, Eps: 0.4, Scaling: fit.ScaleNone}
+	told := options
+	told.Components, told.Covariance = 5, fit.Diagonal
+	target := mapRows(normals(n, d, 2), func(i int, row []float64) []float64 { return linalg.Add(centres[i%5], 0.6, row) })
+	exact := learn(t, target, told).Model
+	result := learn(t, transport(t, exact, normals(n, d, 3), 1, 4), options)
+	expect.Value(t, "KL", conditionalKL(t, exact, result.Model), 0, 0.015)
+}
+
 func TestShiftingOneTableShiftsTheResult(t *testing.T) {
 	source, target := normals(600, 2, 1), blobs(600, 2, three...)
 	shift := func(_ int, row []float64) []float64 { return linalg.Add(row, 1, []float64{1e4, -20}) }
